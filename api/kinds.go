@@ -1,0 +1,75 @@
+package api
+
+import (
+	"slices"
+	"strings"
+)
+
+// Service is a Google API. Its value is also the first word of the kinds' API group.
+type Service string
+
+// The services that Hawser manages.
+const (
+	Dataflow Service = "dataflow"
+	Dataproc Service = "dataproc"
+	Compute  Service = "compute"
+)
+
+// The kinds that have code of their own.
+const (
+	KindDataflowJob     = "DataflowJob"
+	KindDataflowFlexJob = "DataflowFlexTemplateJob"
+	KindDataprocCluster = "DataprocCluster"
+)
+
+// Kind describes one managed Config Connector kind.
+type Kind struct {
+	Name    string
+	Service Service
+	// Collection is the path segment before the resource's name.
+	Collection string
+	// Labelled is true when the cloud resource can carry labels.
+	Labelled bool
+}
+
+// kinds is in dependency order: a kind refers only to kinds before it.
+var kinds = []Kind{
+	{KindDataflowJob, Dataflow, "jobs", true},
+	{KindDataflowFlexJob, Dataflow, "jobs", true},
+}
+
+// Kinds lists the managed kinds in dependency order.
+func Kinds() []Kind { return slices.Clone(kinds) }
+
+// KindNamed finds a managed kind by its name in any letter case, singular or plural.
+func KindNamed(name string) (Kind, bool) {
+	for _, kind := range kinds {
+		if strings.EqualFold(name, kind.Name) || strings.EqualFold(name, kind.Plural()) {
+			return kind, true
+		}
+	}
+	return Kind{}, false
+}
+
+// KindRank orders kinds so that what is referred to comes before what refers to it.
+func KindRank(name string) int {
+	return slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name == name })
+}
+
+// Group is the kind's Kubernetes API group.
+func (k Kind) Group() string { return string(k.Service) + ".cnrm.cloud.google.com" }
+
+// APIVersion is the apiVersion of the kind's manifests.
+func (k Kind) APIVersion() string { return k.Group() + "/v1beta1" }
+
+// Plural is the kind's Kubernetes resource name.
+func (k Kind) Plural() string {
+	lower := strings.ToLower(k.Name)
+	switch {
+	case strings.HasSuffix(lower, "y"):
+		return strings.TrimSuffix(lower, "y") + "ies"
+	case strings.HasSuffix(lower, "s"):
+		return lower + "es"
+	}
+	return lower + "s"
+}

@@ -1,0 +1,124 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// ErrorInvalidRequest is the type of the application error with which a workflow or an update refuses bad input.
+const ErrorInvalidRequest = "InvalidRequest"
+
+// MaxPartBytes bounds the JSON of the resources in one payload, well under Temporal's limit of 2 MiB.
+const MaxPartBytes = 1 << 20
+
+// Input is the manifests of a request, as people write them or as package manifest has prepared them.
+type Input struct {
+	// Manifests is a string of YAML, one object, or a list of objects.
+	Manifests json.RawMessage   `json:"manifests,omitempty"`
+	Project   string            `json:"project,omitempty"`
+	Vars      map[string]string `json:"vars,omitempty"`
+	Part
+	// Parts counts the further parts that follow by SignalPart. Nothing starts before all have come.
+	Parts int `json:"parts,omitempty"`
+}
+
+// Part is prepared input: valid resources, and the results of the documents that were skipped.
+type Part struct {
+	// Index numbers the parts from 0, so that one that is sent twice counts once.
+	Index     int        `json:"index,omitempty"`
+	Resources []Resource `json:"resources,omitempty"`
+	Skipped   []Result   `json:"skipped,omitempty"`
+}
+
+// Pace bounds how a request goes through its resources.
+type Pace struct {
+	// MaxInFlight is how many resources may be unsettled at once. Zero means all.
+	MaxInFlight int `json:"maxInFlight,omitempty"`
+	// MaxFailures stops the request from starting anything new once that many have failed. Zero means never.
+	MaxFailures int `json:"maxFailures,omitempty"`
+	// Soak is how long a changed resource must stay Ready before it gives up its place.
+	Soak Duration `json:"soak,omitempty"`
+	// Timeout is how long to wait once the last resource has been started. The default is DefaultTimeout.
+	Timeout Duration `json:"timeout,omitempty"`
+	// NoWait ends the workflow as soon as the last resource has been started, unless it still has to prune.
+	NoWait bool `json:"noWait,omitempty"`
+}
+
+// ApplyRequest is the input of the Apply workflow.
+type ApplyRequest struct {
+	Input
+	Pace
+	// Selector keeps only the documents whose labels match.
+	Selector    string `json:"selector,omitempty"`
+	AcquireOnly bool   `json:"acquireOnly,omitempty"`
+	Set         string `json:"set,omitempty"`
+	TakeOver    bool   `json:"takeOver,omitempty"`
+	Prune       bool   `json:"prune,omitempty"`
+	// MaxDeletes defaults to DefaultMaxDeletes.
+	MaxDeletes *int `json:"maxDeletes,omitempty"`
+}
+
+// TargetRequest is the input of Delete, Drain, Cancel, Pause, Resume, Rerun and Relabel.
+// It chooses resources by IDs, by manifests or by selector; a selector beside either of the others narrows it.
+type TargetRequest struct {
+	IDs []string `json:"ids,omitempty"`
+	Input
+	Selector string `json:"selector,omitempty"`
+	// Namespace and Kind narrow a selector.
+	Namespace string `json:"namespace,omitempty"`
+	Kind      string `json:"kind,omitempty"`
+	Pace
+	// DryRun reports what each resource expects to happen, and changes nothing.
+	DryRun bool `json:"dryRun,omitempty"`
+	// Abandon is for Delete.
+	Abandon bool `json:"abandon,omitempty"`
+	// Labels and Remove are for Relabel.
+	Labels map[string]string `json:"labels,omitempty"`
+	Remove []string          `json:"remove,omitempty"`
+}
+
+// Command is the input of a Resource's updates. Only apply and label need any of it.
+type Command struct {
+	// Request identifies the request, so that a command that is delivered twice counts once.
+	Request string `json:"request,omitempty"`
+	// Stamp is when the request started. The default is when the command arrives.
+	Stamp time.Time `json:"stamp,omitzero"`
+
+	// Resource is what to apply. Manifest is the same as one document, for clients without package manifest.
+	Resource    *Resource       `json:"resource,omitempty"`
+	Manifest    json.RawMessage `json:"manifest,omitempty"`
+	AcquireOnly bool            `json:"acquireOnly,omitempty"`
+	TakeOver    bool            `json:"takeOver,omitempty"`
+	// Set is the set that an apply records. Any other command is refused unless the resource is in it.
+	Set string `json:"set,omitempty"`
+
+	// Owner and Selector are checked by the Resource itself, because a list of workflows may be stale.
+	Owner    *Object `json:"owner,omitempty"`
+	Selector string  `json:"selector,omitempty"`
+
+	// Abandon and Annotations, which apply over the stored ones, are for delete.
+	Abandon     bool              `json:"abandon,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+
+	// Labels and Remove are for label.
+	Labels map[string]string `json:"labels,omitempty"`
+	Remove []string          `json:"remove,omitempty"`
+}
+
+// Preview is the input of QueryPreview.
+type Preview struct {
+	Verb    Verb    `json:"verb"`
+	Command Command `json:"command"`
+}
+
+// Environment is what a Temporal namespace records about its workers.
+type Environment struct {
+	// GoogleEndpoint is empty for Google itself.
+	GoogleEndpoint string `json:"googleEndpoint,omitempty"`
+	// Emulated is true when the endpoint is the emulator inside `hawser up`, whose port may change between starts.
+	Emulated bool      `json:"emulated,omitempty"`
+	ReadOnly bool      `json:"readOnly,omitempty"`
+	Labels   LabelMode `json:"labels,omitempty"`
+	// UI is the base URL of the Temporal web UI, where it is known.
+	UI string `json:"ui,omitempty"`
+}

@@ -1,0 +1,95 @@
+package api
+
+// Outcome is what became of one resource in one command.
+type Outcome string
+
+// Outcomes of every command.
+const (
+	OutcomeSkipped Outcome = "skipped"
+	OutcomePending Outcome = "pending"
+	OutcomeFailed  Outcome = "failed"
+)
+
+// Outcomes of the commands that change something.
+const (
+	OutcomeCreated   Outcome = "created"
+	OutcomeAcquired  Outcome = "acquired"
+	OutcomeUpdated   Outcome = "updated"
+	OutcomeUnchanged Outcome = "unchanged"
+	OutcomeDeleted   Outcome = "deleted"
+	OutcomeAbandoned Outcome = "abandoned"
+	OutcomeAbsent    Outcome = "absent"
+)
+
+// Outcomes of validate.
+const (
+	OutcomeValid   Outcome = "valid"
+	OutcomeInvalid Outcome = "invalid"
+)
+
+// Outcomes of plan, besides OutcomeUnchanged.
+const (
+	OutcomeCreate  Outcome = "create"
+	OutcomeAcquire Outcome = "acquire"
+	OutcomeUpdate  Outcome = "update"
+	OutcomeReplace Outcome = "replace"
+	OutcomeDelete  Outcome = "delete"
+	OutcomeRefused Outcome = "refused"
+)
+
+// Result is what became of one resource.
+type Result struct {
+	ID string `json:"id"`
+	Object
+	Outcome Outcome `json:"outcome"`
+	Reason  Reason  `json:"reason"`
+	Message string  `json:"message"`
+	// Changes, Unverified and Foreign are filled in by plan.
+	Changes    []Change `json:"changes,omitempty"`
+	Unverified []string `json:"unverified,omitempty"`
+	Foreign    []string `json:"foreign,omitempty"`
+}
+
+// Succeeded is false for a result that failed, was refused, is still pending or was never reached.
+func (r Result) Succeeded() bool {
+	switch r.Outcome {
+	case OutcomeFailed, OutcomePending, OutcomeInvalid, OutcomeRefused:
+		return false
+	default:
+		return r.Reason != ReasonNotReached
+	}
+}
+
+// Report is the result of a command or a request workflow.
+type Report struct {
+	Results []Result `json:"results"`
+	// Warnings are about the request as a whole, such as a selector that matches nothing.
+	Warnings []string `json:"warnings,omitempty"`
+	// Omitted counts results that did not fit in one payload. Successes go first; QueryProgress pages through all.
+	Omitted int `json:"omitted,omitempty"`
+}
+
+// Succeeded is true when every result is a success.
+func (r Report) Succeeded() bool {
+	for _, result := range r.Results {
+		if !result.Succeeded() {
+			return false
+		}
+	}
+	return true
+}
+
+// ProgressQuery asks for the results that changed after a cursor. Zero asks from the start.
+type ProgressQuery struct {
+	After int `json:"after,omitempty"`
+}
+
+// Progress is one page of a request's results so far. A result replaces an earlier one for the same ID and object.
+type Progress struct {
+	// Total is how many results the request will have, as far as is known.
+	Total   int      `json:"total"`
+	Results []Result `json:"results"`
+	// Cursor is the After of the next query, and More says that it already has something to give.
+	Cursor int  `json:"cursor"`
+	More   bool `json:"more,omitempty"`
+}
