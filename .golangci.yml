@@ -1,0 +1,172 @@
+version: "2"
+
+run:
+  timeout: 30m
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocognit
+    - gocritic
+    - intrange
+    - misspell
+    - nolintlint
+    - reassign
+    - revive
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocognit:
+      min-complexity: 30
+    misspell:
+      mode: restricted
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{allowTypesBefore: "*testing.T,testing.TB"}]
+        - name: error-naming
+        - name: error-return
+        - name: exported
+        - name: indent-error-flow
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: var-declaration
+    staticcheck:
+      # ST1005: errors often begin with a proper noun, such as Temporal or Dataflow.
+      checks: [all, -ST1000, -ST1003, -ST1005, -QF1008]
+    depguard:
+      # Which package may import which. Tests may import anything.
+      rules:
+        api:
+          list-mode: strict
+          files: ["**/api/*.go", "!$test"]
+          allow: [$gostd]
+        manifest:
+          list-mode: lax
+          files: ["**/manifest/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/manifest
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+            - {pkg: go.temporal.io, desc: "this layer knows nothing of Temporal"}
+            - {pkg: google.golang.org/api, desc: "manifests are read offline"}
+            - {pkg: cloud.google.com, desc: "manifests are read offline"}
+            - {pkg: k8s.io/client-go, desc: "manifests are read offline"}
+        decide:
+          list-mode: lax
+          files: ["**/internal/decide/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+            - {pkg: go.temporal.io, desc: "this layer knows nothing of Temporal"}
+            - {pkg: google.golang.org/api, desc: "decisions are pure"}
+            - {pkg: cloud.google.com, desc: "decisions are pure"}
+            - {pkg: k8s.io/client-go, desc: "decisions are pure"}
+        workflows:
+          list-mode: lax
+          files: ["**/workflows/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/manifest
+            - github.com/hawser-dev/hawser/internal/decide$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+            - {pkg: google.golang.org/api, desc: "only activities call a service"}
+            - {pkg: cloud.google.com, desc: "only activities call a service"}
+            - {pkg: k8s.io/client-go, desc: "only activities call a service"}
+        activities:
+          list-mode: lax
+          files: ["**/activities/*.go", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/activities/
+            - github.com/hawser-dev/hawser/starter$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        services:
+          list-mode: lax
+          files: ["**/activities/*/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/activities/
+            - github.com/hawser-dev/hawser/manifest
+            - github.com/hawser-dev/hawser/internal/gcp$
+            - github.com/hawser-dev/hawser/internal/kube$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+            - {pkg: go.temporal.io, desc: "this layer knows nothing of Temporal"}
+        starter:
+          list-mode: lax
+          files: ["**/starter/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/manifest
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+            - {pkg: google.golang.org/api, desc: "the client stays light"}
+            - {pkg: cloud.google.com, desc: "the client stays light"}
+            - {pkg: k8s.io/client-go, desc: "the client stays light"}
+        worker:
+          list-mode: lax
+          files: ["**/worker/*.go", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/activities
+            - github.com/hawser-dev/hawser/manifest
+            - github.com/hawser-dev/hawser/starter$
+            - github.com/hawser-dev/hawser/workflows$
+            - github.com/hawser-dev/hawser/internal/decide$
+            - github.com/hawser-dev/hawser/internal/gcp$
+            - github.com/hawser-dev/hawser/internal/kube$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        plan:
+          list-mode: lax
+          files: ["**/internal/plan/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/activities/cloud$
+            - github.com/hawser-dev/hawser/manifest
+            - github.com/hawser-dev/hawser/starter$
+            - github.com/hawser-dev/hawser/internal/decide$
+            - github.com/hawser-dev/hawser/internal/gcp$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        leaves:
+          list-mode: lax
+          files: ["**/internal/gcp/*.go", "**/internal/kube/*.go", "**/internal/embedded/*.go", "**/internal/emulator/*.go", "**/internal/testtool/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        server:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/cmd/hawser/*.go", "!**/integration/**", "!**/internal/embedded/**", "!**/internal/deps/**"]
+          deny:
+            - {pkg: github.com/hawser-dev/hawser/internal/embedded, desc: "the server is slow to link, so only main imports it"}
+            - {pkg: go.temporal.io/server, desc: "the server is slow to link, so only internal/embedded imports it"}
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+    rules:
+      - path: _test\.go
+        linters: [bodyclose, gocognit]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
