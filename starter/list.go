@@ -1,0 +1,131 @@
+package starter
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/converter"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+const (
+	listPageSize = 1000
+	// maxNamesInQuery keeps a query short. A longer list of names is matched here instead.
+	maxNamesInQuery = 100
+)
+
+// Filter chooses resources. An empty field matches all.
+type Filter struct {
+	// Kind is spelt as in a manifest.
+	Kind      string
+	Namespace string
+	Names     []string
+	// Scope is a cloud collection, as api.Path.Scope gives it.
+	Scope  string
+	Set    string
+	Phases []api.Phase
+}
+
+// List gives the managed resources, ordered by kind, namespace and name. It needs no worker.
+// It reads Temporal's visibility store, which may lag a moment behind Summary.
+func (c *Client) List(ctx context.Context, filter Filter) ([]api.Summary, error) {
+	runs, err := c.newestRuns(ctx, filter.query())
+	if err != nil {
+		return nil, fmt.Errorf("list resources: %w", err)
+	}
+	names := make(map[string]bool, len(filter.Names))
+	for _, name := range filter.Names {
+		names[name] = true
+	}
+	summaries := make([]api.Summary, 0, len(runs))
+	for _, run := range runs {
+		summary, err := summaryOf(run)
+		if err != nil {
+			return nil, err
+		}
+		if summary.Phase != "" && summary.Phase != api.PhaseDeleted && (len(names) == 0 || names[summary.Name]) {
+			summaries = append(summaries, summary)
+		}
+	}
+	slices.SortFunc(summaries, func(a, b api.Summary) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace),
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
+	return summaries, nil
+}
+
+// newestRuns keeps one run for each workflow: around a continue-as-new, visibility can show two as running.
+func (c *Client) newestRuns(ctx context.Context, query string) (map[string]*workflowpb.WorkflowExecutionInfo, error) {
+	runs := map[string]*workflowpb.WorkflowExecutionInfo{}
+	var token []byte
+	for {
+		page, err := c.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
+			Namespace: c.namespace, PageSize: listPageSize, Query: query, NextPageToken: token,
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range page.GetExecutions() {
+			id := run.GetExecution().GetWorkflowId()
+			if seen := runs[id]; seen == nil || run.GetStartTime().AsTime().After(seen.GetStartTime().AsTime()) {
+				runs[id] = run
+			}
+		}
+		if token = page.GetNextPageToken(); len(token) == 0 {
+			return runs, nil
+		}
+	}
+}
+
+func summaryOf(run *workflowpb.WorkflowExecutionInfo) (api.Summary, error) {
+	var summary api.Summary
+	payload := run.GetMemo().GetFields()[api.MemoStatus]
+	if payload == nil {
+		return summary, nil
+	}
+	if err := converter.GetDefaultDataConverter().FromPayload(payload, &summary); err != nil {
+		return summary, fmt.Errorf("read the status of %s: %w", run.GetExecution().GetWorkflowId(), err)
+	}
+	return summary, nil
+}
+
+func (f Filter) query() string {
+	clauses := []string{"WorkflowType = " + quote(api.WorkflowResource), "ExecutionStatus = 'Running'"}
+	for _, field := range []struct{ attribute, value string }{
+		{api.AttributeKind, f.Kind}, {api.AttributeNamespace, f.Namespace},
+		{api.AttributeScope, f.Scope}, {api.AttributeSet, f.Set},
+	} {
+		if field.value != "" {
+			clauses = append(clauses, field.attribute+" = "+quote(field.value))
+		}
+	}
+	if len(f.Names) > 0 && len(f.Names) <= maxNamesInQuery {
+		clauses = append(clauses, oneOf(api.AttributeName, f.Names))
+	}
+	if len(f.Phases) > 0 {
+		clauses = append(clauses, oneOf(api.AttributePhase, f.Phases))
+	} else {
+		// Deleted resources linger for days, and would otherwise fill the pages.
+		clauses = append(clauses, api.AttributePhase+" != "+quote(string(api.PhaseDeleted)))
+	}
+	return strings.Join(clauses, " AND ")
+}
+
+func oneOf[T ~string](attribute string, values []T) string {
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = quote(string(value))
+	}
+	return attribute + " IN (" + strings.Join(quoted, ", ") + ")"
+}
+
+var queryEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+
+// quote makes a string literal of Temporal's list filter language.
+func quote(text string) string { return "'" + queryEscaper.Replace(text) + "'" }
