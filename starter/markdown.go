@@ -5,8 +5,8 @@ import (
 	"unicode"
 )
 
-// maxCodeBytes leaves room for the words around users' text within Temporal's 400 bytes for a summary.
-const maxCodeBytes = 300
+// maxCodeBytes lets two spans and the words around them fit in Temporal's 400 bytes for a summary.
+const maxCodeBytes = 170
 
 // markdownCode makes a code span of users' text, in which the web UI renders no link, image or HTML.
 func markdownCode(text string) string {

@@ -35,21 +35,25 @@ func (c *Client) Summary(ctx context.Context, id string) (api.Summary, error) {
 	return summaryOf(run)
 }
 
-// Status asks a resource for everything that it knows. It needs a worker.
+// Status asks a resource for everything that it knows. Without a worker it gives ErrNoWorker.
 func (c *Client) Status(ctx context.Context, id string) (api.Status, error) {
 	return queryResource[api.Status](ctx, c, id, api.QueryStatus)
 }
 
-// Preview asks a resource what it would answer to a command, and changes nothing. It needs a worker.
+// Preview asks a resource what it would answer to a command, and changes nothing. Without a worker it gives ErrNoWorker.
 func (c *Client) Preview(ctx context.Context, id string, verb api.Verb, command api.Command) (api.Result, error) {
 	return queryResource[api.Result](ctx, c, id, api.QueryPreview, api.Preview{Verb: verb, Command: command})
 }
 
 func queryResource[T any](ctx context.Context, c *Client, id, query string, args ...any) (T, error) {
 	var answer T
-	response, err := c.temporal.QueryWorkflowWithOptions(ctx, &client.QueryWorkflowWithOptionsRequest{
-		WorkflowID: id, QueryType: query, Args: args,
-		QueryRejectCondition: enumspb.QUERY_REJECT_CONDITION_NOT_OPEN,
+	var response *client.QueryWorkflowWithOptionsResponse
+	err := c.needingWorker(ctx, func(ctx context.Context) (err error) {
+		response, err = c.temporal.QueryWorkflowWithOptions(ctx, &client.QueryWorkflowWithOptionsRequest{
+			WorkflowID: id, QueryType: query, Args: args,
+			QueryRejectCondition: enumspb.QUERY_REJECT_CONDITION_NOT_OPEN,
+		})
+		return err
 	})
 	switch {
 	case err != nil:

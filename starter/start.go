@@ -1,0 +1,178 @@
+package starter
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+// Apply starts to bring the cloud in line with the request's input, which Load prepares.
+func (c *Client) Apply(ctx context.Context, request api.ApplyRequest) (*Request, error) {
+	summary := api.WorkflowApply + " " + describeInput(request.Input) + describeSelector(request.Selector)
+	further, err := splitInput(&request.Input)
+	if err != nil {
+		return nil, err
+	}
+	return c.start(ctx, api.VerbApply, summary, request, further)
+}
+
+// Delete starts to remove resources from the cloud, or with Abandon only from Hawser.
+func (c *Client) Delete(ctx context.Context, request api.TargetRequest) (*Request, error) {
+	return c.target(ctx, api.VerbDelete, request)
+}
+
+// Drain starts to stop streaming jobs gently. They stay stopped until Resume.
+func (c *Client) Drain(ctx context.Context, request api.TargetRequest) (*Request, error) {
+	return c.target(ctx, api.VerbDrain, request)
+}
+
+// Cancel starts to stop jobs at once, also those that are draining. They stay stopped until Resume.
+func (c *Client) Cancel(ctx context.Context, request api.TargetRequest) (*Request, error) {
+	return c.target(ctx, api.VerbCancel, request)
+}
+
+// Pause makes resources report drift and write nothing until Resume.
+func (c *Client) Pause(ctx context.Context, request api.TargetRequest) (*Request, error) {
+	return c.target(ctx, api.VerbPause, request)
+}
+
+// Resume ends a pause, or else a stop.
+func (c *Client) Resume(ctx context.Context, request api.TargetRequest) (*Request, error) {
+	return c.target(ctx, api.VerbResume, request)
+}
+
+// Rerun launches ended jobs again.
+func (c *Client) Rerun(ctx context.Context, request api.TargetRequest) (*Request, error) {
+	return c.target(ctx, api.VerbRerun, request)
+}
+
+// Label sets the request's Labels and takes away those in Remove, until the next Apply.
+func (c *Client) Label(ctx context.Context, request api.TargetRequest) (*Request, error) {
+	return c.target(ctx, api.VerbLabel, request)
+}
+
+func (c *Client) target(ctx context.Context, verb api.Verb, request api.TargetRequest) (*Request, error) {
+	summary := verb.Workflow() + " " + describeTargets(request) + describeSelector(request.Selector)
+	if request.DryRun {
+		summary = "Dry run: " + summary
+	}
+	further, err := splitInput(&request.Input)
+	if err != nil {
+		return nil, err
+	}
+	return c.start(ctx, verb, summary, request, further)
+}
+
+func (c *Client) start(ctx context.Context, verb api.Verb, summary string, input any, further []api.Part) (*Request, error) {
+	request := c.Request(requestID(verb))
+	// With these policies, a start that is retried after a lost reply finds its own workflow.
+	_, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: request.id, TaskQueue: api.TaskQueue, StaticSummary: summary,
+		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+		WorkflowIDReusePolicy:    enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+	}, verb.Workflow(), input)
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", request.id, err)
+	}
+	for _, part := range further {
+		err := c.temporal.SignalWorkflow(ctx, request.id, "", api.SignalPart, part)
+		if is[*serviceerror.NotFound](err) {
+			// The workflow has ended already, and its result says why.
+			if _, err := request.Wait(ctx); err != nil {
+				return nil, err
+			}
+			break
+		}
+		if err != nil {
+			return nil, fmt.Errorf("send part %d of %d to %s, which does nothing without it: %w",
+				part.Index+1, len(further)+1, request.id, err)
+		}
+	}
+	return request, nil
+}
+
+func requestID(verb api.Verb) string {
+	return fmt.Sprintf("%s-%s-%s", verb, time.Now().UTC().Format("20060102-150405"), uuid.NewString()[:8])
+}
+
+// splitInput leaves in the input what fits in one payload, and gives the further parts.
+func splitInput(input *api.Input) ([]api.Part, error) {
+	var packer partPacker
+	for _, resource := range input.Resources {
+		part, err := packer.partFor(resource)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", resource.Object, err)
+		}
+		part.Resources = append(part.Resources, resource)
+	}
+	for _, skipped := range input.Skipped {
+		part, err := packer.partFor(skipped)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", skipped.Object, err)
+		}
+		part.Skipped = append(part.Skipped, skipped)
+	}
+	if len(packer.parts) == 0 {
+		return nil, nil
+	}
+	input.Part, input.Parts = packer.parts[0], len(packer.parts)-1
+	return packer.parts[1:], nil
+}
+
+type partPacker struct {
+	parts []api.Part
+	// used counts the bytes in the last part.
+	used int
+}
+
+// partFor gives the part that has room for an item. An item larger than a part gets one of its own.
+func (p *partPacker) partFor(item any) (*api.Part, error) {
+	encoded, err := json.Marshal(item)
+	if err != nil {
+		return nil, err
+	}
+	size := len(encoded) + len(",")
+	if len(p.parts) == 0 || p.used+size > api.MaxPartBytes {
+		p.parts, p.used = append(p.parts, api.Part{Index: len(p.parts)}), 0
+	}
+	p.used += size
+	return &p.parts[len(p.parts)-1], nil
+}
+
+func describeInput(input api.Input) string {
+	switch len(input.Resources) {
+	case 0:
+		return "manifests"
+	case 1:
+		return markdownCode(input.Resources[0].String())
+	}
+	return fmt.Sprintf("%d resources", len(input.Resources))
+}
+
+func describeTargets(request api.TargetRequest) string {
+	switch {
+	case len(request.IDs) == 1:
+		return markdownCode(request.IDs[0])
+	case len(request.IDs) > 1:
+		return fmt.Sprintf("%d resources", len(request.IDs))
+	case len(request.Resources) > 0 || len(request.Manifests) > 0:
+		return describeInput(request.Input)
+	}
+	return "resources"
+}
+
+func describeSelector(selector string) string {
+	if strings.TrimSpace(selector) == "" {
+		return ""
+	}
+	return " matching " + markdownCode(selector)
+}
