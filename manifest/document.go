@@ -1,0 +1,138 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+const (
+	defaultNamespace = "default"
+	kccGroupSuffix   = ".cnrm.cloud.google.com"
+)
+
+// document is one object of the input, and what has been found wrong with it.
+type document struct {
+	file string
+	// root is nil when the text could not be read.
+	root   *node
+	object api.Object
+	group  string
+	// kind is nil unless Hawser manages the document.
+	kind               *kindSchema
+	problems, warnings []Problem
+}
+
+// fail records a problem. A field gets only its first, as later ones follow from it.
+func (d *document) fail(line int, field, format string, args ...any) {
+	known := field != "" && slices.ContainsFunc(d.problems, func(p Problem) bool { return p.Field == field })
+	if !known && !d.full() {
+		d.problems = append(d.problems, Problem{d.file, line, d.object, field, fmt.Sprintf(format, args...)})
+	}
+}
+
+func (d *document) failAt(path, format string, args ...any) {
+	d.fail(d.root.lineOf(strings.Split(path, ".")...), path, format, args...)
+}
+
+func (d *document) full() bool { return len(d.problems) >= maxProblems }
+
+func (d *document) warn(line int, field, format string, args ...any) {
+	if len(d.warnings) < maxProblems {
+		d.warnings = append(d.warnings, Problem{d.file, line, d.object, field, fmt.Sprintf(format, args...)})
+	}
+}
+
+// expect reports a value of the wrong shape. It is true when there is something to read.
+func (d *document) expect(value *node, want shape, path string) bool {
+	if value.omitted() {
+		return false
+	}
+	if !value.is(want) {
+		d.fail(value.line, path, "this is %s; write %s", value.shape, want)
+	}
+	return value.is(want)
+}
+
+func (d *document) place() string { return fmt.Sprintf("%s:%d", d.file, d.root.line) }
+
+func (d *document) annotation(key string) string {
+	return d.root.textAt("metadata", "annotations", key)
+}
+
+// identify works out which object the document describes and whether Hawser manages it.
+func (d *document) identify() {
+	if !d.root.is(mapping) {
+		d.fail(d.root.line, "", "this is %s, not a manifest; write a mapping with apiVersion, kind, metadata and spec",
+			d.root.shape)
+		return
+	}
+	d.object = api.Object{
+		Kind:      printable(shorten(d.root.textAt("kind"))),
+		Namespace: printable(cmp.Or(d.root.textAt("metadata", "namespace"), defaultNamespace)),
+		Name:      printable(d.root.textAt("metadata", "name")),
+	}
+	apiVersion := d.root.textAt("apiVersion")
+	if group, _, found := strings.Cut(apiVersion, "/"); found {
+		d.group = group
+	}
+	for _, field := range []string{"apiVersion", "kind"} {
+		if value := d.root.get(field); value.omitted() || !value.is(scalar) {
+			d.failAt(field, "this is missing; every manifest starts with apiVersion and kind")
+		} else {
+			d.checkVariables(value, field)
+		}
+	}
+	if d.kind = kindSchemas[d.object.Kind]; d.kind != nil {
+		d.checkAPIVersion(apiVersion)
+	} else {
+		d.checkUnmanagedKind()
+	}
+}
+
+// olderVersions are read with the current schema, so a field that has since changed is reported.
+var olderVersions = []string{"v1alpha1", "v1alpha2", "v1alpha3"}
+
+func (d *document) checkAPIVersion(apiVersion string) {
+	kind, _ := api.KindNamed(d.object.Kind)
+	older := slices.Contains(olderVersions, strings.TrimPrefix(apiVersion, d.group+"/")) && d.group == kind.Group()
+	if apiVersion != kind.APIVersion() && !older {
+		d.failAt("apiVersion", "%s is not a version of %s; write %s", quote(apiVersion), kind.Name, kind.APIVersion())
+	}
+}
+
+// checkUnmanagedKind keeps a typo from getting a document skipped, and so its resource pruned.
+func (d *document) checkUnmanagedKind() {
+	if !strings.HasSuffix(d.group, kccGroupSuffix) {
+		return
+	}
+	var managed []string
+	for _, kind := range api.Kinds() {
+		managed = append(managed, kind.Name)
+	}
+	// Hawser manages every kind in Dataflow's group.
+	if closest(d.object.Kind, managed) != "" || d.group == string(api.Dataflow)+kccGroupSuffix {
+		d.failAt("kind", "there is no kind %s; %s", quote(d.object.Kind), suggest(d.object.Kind, managed))
+	}
+}
+
+// checkVariables reports each ${NAME?} that was given no value.
+func (d *document) checkVariables(value *node, path string) {
+	if value == nil || d.full() {
+		return
+	}
+	if value.unset != "" {
+		d.fail(value.line, path, "${%s?} has no value; pass --var %[1]s=VALUE", shorten(value.unset))
+	}
+	for _, field := range value.members {
+		if field.key != lastAppliedAnnotation {
+			d.checkVariables(field.value, below(path, field.key))
+		}
+	}
+	for i, item := range value.items {
+		d.checkVariables(item, element(path, i))
+	}
+}

@@ -1,0 +1,201 @@
+// Package manifest reads Config Connector documents, validates them and gives each its place in the cloud.
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+// Options are the settings that apply to a whole input.
+type Options struct {
+	// Project is for documents that get none from an annotation.
+	Project string
+	// Vars fills in ${NAME} and ${NAME?}.
+	Vars map[string]string
+	// Strict makes a document that would be skipped invalid.
+	Strict bool
+	// Labels is the workers' default, which a document's annotation overrides.
+	Labels api.LabelMode
+}
+
+// ProjectUse says how many resources got a project in one way.
+type ProjectUse struct {
+	Project string
+	// Origin names what supplied the project, such as "--project".
+	Origin    string
+	Resources int
+}
+
+// Loaded is what an input holds, in the input's order. Nothing may be sent unless Err is nil.
+type Loaded struct {
+	// Resources are the valid documents of managed kinds.
+	Resources []api.Resource
+	// Skipped and Invalid have one result for each other document.
+	Skipped, Invalid   []api.Result
+	Problems, Warnings []Problem
+	// Projects is sorted by project and origin.
+	Projects []ProjectUse
+}
+
+// Err is nil when the whole input is valid, and otherwise lists every problem, one on a line.
+func (l Loaded) Err() error {
+	if len(l.Problems) == 0 {
+		return nil
+	}
+	return errors.New(joinProblems(l.Problems, "\n"))
+}
+
+// Load reads and validates sources. Its result depends on its arguments alone, so workflows may call it.
+func Load(sources []Source, options Options) Loaded {
+	input := reader{expander: expander{vars: options.Vars}, strict: options.Strict}
+	input.read(sources)
+	if input.refusal != nil {
+		return refused(*input.refusal)
+	}
+	if options.Project != "" {
+		if err := checkProject(options.Project); err != nil {
+			return refused(Problem{Field: originFlag, Message: err.Error()})
+		}
+	}
+	loader := newLoader(input.documents, options)
+	loader.Warnings = input.warnings
+	for _, doc := range input.documents {
+		if loader.load(doc); loader.preparedBytes > maxPreparedBytes {
+			return refused(Problem{File: doc.file, Line: doc.root.line, Message: tooMuchPrepared})
+		}
+	}
+	loader.Projects = loader.projectUses()
+	return loader.Loaded
+}
+
+// LoadJSON loads the manifests of a workflow's input: a string of YAML, one object, or a list of objects.
+func LoadJSON(manifests json.RawMessage, options Options) Loaded {
+	data := bytes.TrimSpace(manifests)
+	if len(data) == 0 || string(data) == "null" {
+		return Loaded{}
+	}
+	var text string
+	if data[0] == '"' && json.Unmarshal(data, &text) == nil {
+		data = []byte(text)
+	}
+	return Load([]Source{{Name: "manifests", Data: data}}, options)
+}
+
+// refused is the result for an input that is refused as a whole.
+func refused(problem Problem) Loaded {
+	problems := []Problem{problem}
+	return Loaded{Problems: problems, Invalid: []api.Result{invalid(api.Object{}, problems)}}
+}
+
+func invalid(object api.Object, problems []Problem) api.Result {
+	return api.Result{
+		Object: object, Outcome: api.OutcomeInvalid, Reason: api.ReasonInvalid, Message: joinProblems(problems, " | "),
+	}
+}
+
+// loader prepares the documents of one input, which may refer to each other.
+type loader struct {
+	Loaded
+	options Options
+	// byObject holds the documents of Config Connector's kinds, and namespaces the Namespaces that name a project.
+	byObject      map[api.Object][]*document
+	namespaces    map[string]*document
+	resolved      map[resolutionKey]resolution
+	uses          []ProjectUse
+	preparedBytes int
+}
+
+func newLoader(documents []*document, options Options) *loader {
+	l := &loader{
+		options:    options,
+		byObject:   make(map[api.Object][]*document, len(documents)),
+		namespaces: map[string]*document{},
+		resolved:   map[resolutionKey]resolution{},
+	}
+	for _, doc := range documents {
+		switch {
+		case doc.object.Name == "":
+		case doc.group == "" && doc.object.Kind == "Namespace":
+			l.addNamespace(doc)
+		case doc.kind != nil || isKCCGroup(doc.group):
+			l.byObject[doc.object] = append(l.byObject[doc.object], doc)
+		}
+	}
+	return l
+}
+
+func (l *loader) load(doc *document) {
+	var resource api.Resource
+	var origin string
+	switch {
+	case doc.kind != nil:
+		resource, origin = l.prepare(doc)
+	case len(doc.problems) > 0:
+	case l.options.Strict:
+		doc.failAt("kind", "Hawser does not manage %s; remove the document, or leave out --strict", doc.object.Kind)
+	case doc.object.Kind == "Kustomization" && doc.group == "kustomize.config.k8s.io":
+		doc.warn(doc.root.line, "", "Hawser does not run Kustomize; use: kustomize build FOLDER | hawser apply -f -")
+	}
+	l.Warnings = append(l.Warnings, doc.warnings...)
+	switch {
+	case len(doc.problems) > 0:
+		slices.SortStableFunc(doc.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+		l.Problems = append(l.Problems, doc.problems...)
+		l.Invalid = append(l.Invalid, invalid(doc.object, doc.problems))
+	case doc.kind == nil:
+		l.Skipped = append(l.Skipped, api.Result{
+			Object: doc.object, Outcome: api.OutcomeSkipped, Reason: api.ReasonUnmanaged,
+			Message: "Hawser does not manage " + doc.object.Kind,
+		})
+	default:
+		l.Resources = append(l.Resources, resource)
+		l.uses = append(l.uses, ProjectUse{resource.Path.Project, origin, 1})
+		encoded, _ := json.Marshal(resource) // it holds only text and JSON that was just encoded
+		l.preparedBytes += len(encoded)
+	}
+}
+
+// prepare validates a document of a managed kind. It also gives the origin of its project.
+func (l *loader) prepare(doc *document) (api.Resource, string) {
+	doc.checkVariables(doc.root.get("metadata"), "metadata")
+	doc.checkVariables(doc.root.get("spec"), "spec")
+	doc.checkEnvelope()
+	if same := l.byObject[doc.object]; len(same) > 1 && same[0] != doc {
+		doc.failAt("metadata.name", "%s is already defined at %s; remove or rename one", doc.object, same[0].place())
+	}
+	resource := api.Resource{Object: doc.object, Annotations: doc.annotations()}
+	resource.Labels = doc.labels(cmp.Or(resource.Policy().Labels, l.options.Labels))
+
+	spec := doc.ownSpec()
+	values := specReader{doc: doc}
+	resource.Spec = values.canonical(spec)
+
+	project, origin := l.requireProject(doc)
+	resource.Annotations[api.AnnotationProjectID] = project
+	kind, _ := api.KindNamed(doc.object.Kind)
+	resource.Path = api.Path{Project: project, Collection: kind.Collection, Name: doc.cloudName()}
+	resource.Path.Level, resource.Path.Location = doc.kind.locate(doc)
+	resource.References = l.resolveAll(doc, resource.Path, values.references)
+	return resource, origin
+}
+
+func (l *loader) projectUses() []ProjectUse {
+	order := func(a, b ProjectUse) int {
+		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Origin, b.Origin))
+	}
+	slices.SortFunc(l.uses, order)
+	var totals []ProjectUse
+	for _, use := range l.uses {
+		if last := len(totals) - 1; last >= 0 && order(totals[last], use) == 0 {
+			totals[last].Resources++
+		} else {
+			totals = append(totals, use)
+		}
+	}
+	return totals
+}

@@ -1,0 +1,195 @@
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// specReader checks a spec against its schema and gives its values their types.
+type specReader struct {
+	doc        *document
+	references []declaredReference
+}
+
+// canonical gives the spec as JSON with sorted keys.
+func (r *specReader) canonical(spec *node) json.RawMessage {
+	if spec.omitted() {
+		r.doc.failAt("spec", "this is required; add a spec with %s", strings.Join(r.doc.kind.spec.required, " and "))
+		return nil
+	}
+	values, _ := r.value(r.doc.kind.spec, spec, "spec").(map[string]any)
+	// Config Connector writes this default back, so it must make no difference.
+	if values["resourceID"] == r.doc.object.Name {
+		delete(values, "resourceID")
+	}
+	encoded, _ := json.Marshal(values) // it holds only text, integers and booleans
+	return encoded
+}
+
+// value gives nil for what is omitted or wrong.
+func (r *specReader) value(s *schema, from *node, path string) any {
+	want := scalar
+	switch s.typ {
+	case typeObject, typeMap, typeReference:
+		want = mapping
+	case typeList:
+		want = sequence
+	case typeText, typeInteger, typeBoolean:
+	}
+	if s.typ == typeReference && !from.omitted() && !from.is(mapping) {
+		r.doc.fail(from.line, path, "this is %s; write name: or external: on a line under it", from.shape)
+	}
+	if r.doc.full() || !r.doc.expect(from, want, path) {
+		return nil
+	}
+	switch s.typ {
+	case typeObject:
+		return unlessEmpty(r.object(s, from, path))
+	case typeMap:
+		return unlessEmpty(r.entries(s, from, path))
+	case typeReference:
+		return unlessEmpty(r.reference(s, from, path))
+	case typeList:
+		return r.list(s, from, path)
+	default:
+		value, err := s.parse(from.text)
+		if err != nil {
+			r.doc.fail(from.line, path, "%v", err)
+			return nil
+		}
+		return value
+	}
+}
+
+func unlessEmpty(values map[string]any) any {
+	if len(values) == 0 {
+		return nil
+	}
+	return values
+}
+
+func (r *specReader) object(s *schema, from *node, path string) map[string]any {
+	values := make(map[string]any, len(from.members))
+	misspelt := map[string]bool{}
+	for _, field := range from.members {
+		switch known := s.fields[field.key]; {
+		case r.doc.full():
+		case known == nil:
+			r.doc.fail(field.line, below(path, field.key), "unknown field; %s", s.remedyFor(field.key))
+			misspelt[closest(field.key, s.required)] = true
+		default:
+			if value := r.value(known, field.value, below(path, field.key)); value != nil {
+				values[field.key] = value
+			}
+		}
+	}
+	for _, name := range s.required {
+		if values[name] == nil && !misspelt[name] {
+			r.doc.fail(from.lineOf(name), below(path, name), "this is required; give it a value")
+		}
+	}
+	return values
+}
+
+// entries keeps empty text, which in a map says something: a transform mapped to "" has been removed.
+func (r *specReader) entries(s *schema, from *node, path string) map[string]any {
+	values := make(map[string]any, len(from.members))
+	for _, entry := range from.members {
+		field := below(path, entry.key)
+		switch text := s.element.typ == typeText; {
+		case entry.key == "":
+			r.doc.fail(entry.line, path, "a key is empty; give it a name")
+		case text && entry.value.is(scalar) && entry.value.text == "":
+			values[entry.key] = ""
+		case text && (entry.value.is(mapping) || entry.value.is(sequence)):
+			r.doc.fail(entry.line, field, "this is %s, but must be text; put it in quotes", entry.value.shape)
+		default:
+			if value := r.value(s.element, entry.value, field); value != nil {
+				values[entry.key] = value
+			}
+		}
+	}
+	return values
+}
+
+func (r *specReader) list(s *schema, from *node, path string) any {
+	var values []any
+	for _, item := range from.items {
+		if value := r.value(s.element, item, element(path, len(values))); value != nil || !item.omitted() {
+			values = append(values, value)
+		}
+	}
+	if len(values) == 0 {
+		return nil
+	}
+	return values
+}
+
+func (r *specReader) reference(s *schema, from *node, path string) map[string]any {
+	before := len(r.doc.problems)
+	values := r.object(s, from, path)
+	declared := declaredReference{
+		field: path, line: from.line, kind: s.target,
+		external: from.textAt("external"), name: from.textAt("name"), namespace: from.textAt("namespace"),
+	}
+	switch {
+	case len(values) == 0 || len(r.doc.problems) > before:
+	case declared.external != "" && declared.name+declared.namespace != "":
+		r.doc.fail(from.line, path, "external cannot stand beside name or namespace; keep one or the other")
+	case declared.external == "" && declared.name == "":
+		r.doc.fail(from.line, path, "a namespace alone refers to nothing; add name")
+	case from.get("external").isFilledIn() && from.get("name").isFilledIn():
+		r.references = append(r.references, declared)
+	}
+	return values
+}
+
+func (n *node) isFilledIn() bool { return n == nil || n.unset == "" }
+
+// plainInteger leaves out leading zeros, which some tools read as octal.
+var plainInteger = regexp.MustCompile(`^([-+]?(?:0|[1-9][0-9]*))(?:\.0+)?$`)
+
+// parse gives a scalar the schema's type.
+func (s *schema) parse(text string) (any, error) {
+	switch {
+	case s.typ == typeBoolean:
+		return parseBoolean(text)
+	case s.typ == typeInteger:
+		digits := plainInteger.FindStringSubmatch(strings.TrimSpace(text))
+		if digits == nil {
+			return nil, fmt.Errorf("%s is not a whole number; write digits alone, with no leading zero", quote(text))
+		}
+		number, err := strconv.ParseInt(digits[1], 10, 64)
+		if err != nil || number < s.least || number > s.most {
+			return nil, fmt.Errorf("%s is out of range; write a number from %d to %d", shorten(text), s.least, s.most)
+		}
+		return number, nil
+	case s.form != nil:
+		return text, s.form.check(text)
+	case s.values != nil:
+		return text, checkChoice(text, s.values)
+	}
+	return text, nil
+}
+
+// parseBoolean takes the words that kubectl takes.
+func parseBoolean(text string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "yes", "y", "on":
+		return true, nil
+	case "false", "no", "n", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%s is not a boolean; write true or false", quote(text))
+}
+
+func checkChoice(text string, values []string) error {
+	if !slices.Contains(values, text) {
+		return fmt.Errorf("%s is not allowed; %s", quote(text), suggest(text, values))
+	}
+	return nil
+}
