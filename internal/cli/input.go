@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest"
+)
+
+// inputFlags name the manifests of a command.
+type inputFlags struct {
+	files   []string
+	project string
+	vars    []string
+	strict  bool
+	// sources keeps what has been read, because standard input can be read only once.
+	sources []manifest.Source
+}
+
+func (f *inputFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVarP(&f.files, "filename", "f", nil, "read manifests from `PATH`: a file, a folder, or - for standard input (repeatable)")
+	flags.StringVar(&f.project, "project", "", "Google Cloud project `ID` for documents that name none")
+	flags.StringArrayVar(&f.vars, "var", nil, "fill in ${NAME} and ${NAME?}, given as `NAME=VALUE` (repeatable)")
+	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json")
+}
+
+func (f *inputFlags) options(labels api.LabelMode) (manifest.Options, error) {
+	options := manifest.Options{Project: f.project, Strict: f.strict, Labels: labels, Vars: map[string]string{}}
+	for _, assignment := range f.vars {
+		name, value, found := strings.Cut(assignment, "=")
+		if !found || name == "" {
+			return options, usagef("--var %q: write it as NAME=VALUE", assignment)
+		}
+		options.Vars[name] = value
+	}
+	return options, nil
+}
+
+// read reads the manifests, which may be invalid.
+func (a *app) read(input *inputFlags, labels api.LabelMode) (manifest.Loaded, error) {
+	if len(input.files) == 0 {
+		return manifest.Loaded{}, usagef("name the manifests with -f PATH")
+	}
+	options, err := input.options(labels)
+	if err != nil {
+		return manifest.Loaded{}, err
+	}
+	if input.sources == nil {
+		if input.sources, err = manifest.ReadPaths(input.files, a.In); err != nil {
+			return manifest.Loaded{}, &failure{code: exitUsage, err: err}
+		}
+	}
+	return manifest.Load(input.sources, options), nil
+}
+
+// check fails with exit code 2 unless the whole input is valid, and is otherwise silent. It may be followed by load.
+func (a *app) check(input *inputFlags, labels api.LabelMode) (manifest.Loaded, error) {
+	loaded, err := a.read(input, labels)
+	if err != nil || loaded.Err() == nil {
+		return loaded, err
+	}
+	a.noteProblems("", loaded.Problems)
+	if a.output != formatTable {
+		if err := a.printReport(api.Report{Results: loaded.Invalid}); err != nil {
+			return loaded, err
+		}
+	}
+	return loaded, usagef("the input has %s; nothing was sent", count(len(loaded.Problems), "problem"))
+}
+
+// load gives valid manifests, after printing their warnings.
+func (a *app) load(input *inputFlags, labels api.LabelMode) (manifest.Loaded, error) {
+	loaded, err := a.check(input, labels)
+	if err == nil {
+		a.noteProblems("Warning: ", loaded.Warnings)
+	}
+	return loaded, err
+}
+
+// connectFor connects for a command with manifests. When that fails, what is wrong with them anywhere comes first.
+func (a *app) connectFor(ctx context.Context, input *inputFlags) (*connection, error) {
+	conn, err := a.connect(ctx)
+	if err != nil && len(input.files) > 0 && !errors.Is(err, context.Canceled) {
+		if _, invalid := a.check(input, api.LabelsNone); invalid != nil {
+			return nil, invalid
+		}
+	}
+	return conn, err
+}
+
+func (a *app) noteProblems(prefix string, problems []manifest.Problem) {
+	for _, problem := range problems {
+		a.notef("%s%s", prefix, problem)
+	}
+}
+
+// noteProjects says which projects the resources are in, and what named each.
+func (a *app) noteProjects(resources []api.Resource, uses []manifest.ProjectUse) {
+	touched, origins := map[string]int{}, map[string][]string{}
+	for _, resource := range resources {
+		touched[resource.Path.Project]++
+	}
+	var projects []string
+	for _, use := range uses {
+		if touched[use.Project] > 0 && origins[use.Project] == nil {
+			projects = append(projects, use.Project)
+		}
+		origins[use.Project] = append(origins[use.Project], use.Origin)
+	}
+	for _, project := range projects {
+		a.notef("Project %s: %s (from %s)", project, count(touched[project], "resource"), strings.Join(origins[project], "; "))
+	}
+}
+
+func registerSelector(command *cobra.Command, selector *string) {
+	command.Flags().StringVarP(selector, "selector", "l", "", "choose by label `SELECTOR`, such as 'team=data,tier in (web,batch)'")
+}
+
+func parseSelector(text string) (manifest.Selector, error) {
+	selector, err := manifest.ParseSelector(text)
+	if err != nil {
+		return selector, &failure{code: exitUsage, err: fmt.Errorf("-l: %w", err)}
+	}
+	return selector, nil
+}
+
+// refuseBlankSelector keeps an unset shell variable in -l "$X" from choosing everything.
+func refuseBlankSelector(command *cobra.Command, selector string) error {
+	if command.Flags().Changed("selector") && strings.TrimSpace(selector) == "" {
+		return usagef("-l is empty: give a selector such as team=data, or leave the flag out")
+	}
+	return nil
+}

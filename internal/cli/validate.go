@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+func (a *app) validateCommand() *cobra.Command {
+	var input inputFlags
+	command := &cobra.Command{
+		Use:     "validate -f PATH",
+		Short:   "Check manifests, with no Temporal and no cloud",
+		Example: "  hawser validate -f jobs/ --strict",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return a.validate(&input) },
+	}
+	input.register(command)
+	command.Flags().BoolVar(&input.strict, "strict", false, "make a document that would be skipped invalid")
+	return command
+}
+
+func (a *app) validate(input *inputFlags) error {
+	loaded, err := a.read(input, "")
+	if err != nil {
+		return err
+	}
+	a.noteProblems("Warning: ", loaded.Warnings)
+	results := slices.Concat(resultsFor(loaded.Resources, api.OutcomeValid), loaded.Skipped, loaded.Invalid)
+	if err := a.printReportAs(api.Report{Results: results}, writeVerdicts); err != nil {
+		return err
+	}
+	if loaded.Err() != nil {
+		a.noteProblems("", loaded.Problems)
+		return usagef("the input has %s", count(len(loaded.Problems), "problem"))
+	}
+	return nil
+}
+
+// writeVerdicts leaves out why a document is invalid, because its problems follow, one on a line.
+func writeVerdicts(w io.Writer, results []api.Result) error {
+	results = slices.Clone(results)
+	for i := range results {
+		if results[i].Outcome == api.OutcomeInvalid {
+			results[i].Reason, results[i].Message = "", ""
+		}
+	}
+	return writeResults(w, results)
+}
