@@ -1,0 +1,108 @@
+package api
+
+import "time"
+
+// The activities with which request workflows reach Resource workflows.
+const (
+	// ActivitySelect takes a SelectInput and gives a Selection.
+	ActivitySelect = "SelectResources"
+	// ActivityHandOff takes a HandOffInput and gives Replies.
+	ActivityHandOff = "HandOff"
+	// ActivityAwait takes an AwaitInput and gives Replies.
+	ActivityAwait = "AwaitResources"
+)
+
+// SelectInput asks for one page of the managed resources that seem to match.
+type SelectInput struct {
+	Selector  string `json:"selector,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Kind      string `json:"kind,omitempty"`
+	Set       string `json:"set,omitempty"`
+	// After is the last ID of the page before.
+	After string `json:"after,omitempty"`
+}
+
+// Selection is one page of resources, ordered by ID.
+type Selection struct {
+	Resources []Selected `json:"resources,omitempty"`
+	More      bool       `json:"more,omitempty"`
+}
+
+// Selected is a managed resource.
+type Selected struct {
+	ID string `json:"id"`
+	Object
+}
+
+// HandOffInput sends one verb to several resources, no two the same.
+type HandOffInput struct {
+	Verb       Verb       `json:"verb"`
+	DryRun     bool       `json:"dryRun,omitempty"`
+	Deliveries []Delivery `json:"deliveries"`
+}
+
+// Delivery is a command and the resource that it is for.
+type Delivery struct {
+	ID      string  `json:"id"`
+	Command Command `json:"command"`
+}
+
+// AwaitInput waits for resources to answer. The activity ends once all have, or else as its fields say.
+type AwaitInput struct {
+	Awaited []Awaited `json:"awaited"`
+	// Limit is the longest to wait. Zero looks once.
+	Limit Duration `json:"limit,omitempty"`
+	// ReportAfter is how long to collect news before returning with it.
+	ReportAfter Duration `json:"reportAfter,omitempty"`
+	// First ends the wait at the first final answer.
+	First bool `json:"first,omitempty"`
+}
+
+// Awaited is a request that a resource has accepted.
+type Awaited struct {
+	ID      string `json:"id"`
+	Request string `json:"request"`
+	// Known is the digest of the last result, so that only news is returned.
+	Known string `json:"known,omitempty"`
+}
+
+// Replies is what resources have answered.
+type Replies struct {
+	Replies []Reply `json:"replies,omitempty"`
+}
+
+// Reply is the answer to the delivery or wait at Index of the input.
+type Reply struct {
+	Index  int    `json:"index"`
+	Result Result `json:"result"`
+	// Since is when the resource's phase last changed.
+	Since time.Time `json:"since,omitzero"`
+}
+
+// ActivityPoll is one tick of a Watch. It takes a WatchInput and gives a Tick.
+const ActivityPoll = "PollScope"
+
+// SignalJoin tells a Watch that a resource relies on it.
+const SignalJoin = "join"
+
+// WatchID is the ID of the Watch workflow of a scope.
+func WatchID(scope string) string { return "watch/" + scope }
+
+// WatchInput is the input and the carried state of the Watch workflow.
+type WatchInput struct {
+	Scope string `json:"scope"`
+	// EmptyTicks and FailedTicks count the latest ticks in a row that found no resource, or could not list.
+	EmptyTicks  int `json:"emptyTicks,omitempty"`
+	FailedTicks int `json:"failedTicks,omitempty"`
+}
+
+// Tick is what one poll of a scope found.
+type Tick struct {
+	Watched int `json:"watched"`
+	Listed  int `json:"listed"`
+	Woken   int `json:"woken"`
+	// Problem means that the cloud's state is unknown, so nobody was woken.
+	Problem *Problem `json:"problem,omitempty"`
+	// Interval is how long to wait for the next tick.
+	Interval Duration `json:"interval"`
+}

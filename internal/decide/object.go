@@ -1,0 +1,195 @@
+package decide
+
+import (
+	"github.com/hawser-dev/hawser/api"
+)
+
+// patientRewrites is how many writes in a row may leave the same drift before writing slows down.
+const patientRewrites = 2
+
+// nextForObject decides for a Dataproc cluster or a Compute resource.
+func (p *pass) nextForObject(object api.CloudObject) Step {
+	p.viewObject(object)
+	if p.Memory.Operation != "" && object.Busy {
+		phase := phaseOf(p.Object.Attempt.Action)
+		return p.wait(phase, reasonOf(phase), "waiting for operation %s", p.Memory.Operation)
+	}
+	p.endAttempt(object)
+	owned := p.Object.Owned && (!object.Exists || p.Memory.UID == "" || p.Memory.UID == object.UID)
+	switch {
+	case p.Intent.Delete:
+		return p.deleteObject(object, owned)
+	case object.Unresolved != nil:
+		return p.troubled(object.Unresolved, "cannot resolve a reference")
+	case !object.Exists:
+		return p.createObject(object)
+	case !owned:
+		if step, refused := p.acquireObject(object); refused {
+			return step
+		}
+	}
+	p.Memory.UID, p.Memory.Declared = object.UID, object.Declared
+	p.Object.Spec, p.Intent.Relaunch = api.DigestOf(p.Resource.Spec), false
+	return p.updateObject(object)
+}
+
+func phaseOf(action api.Action) api.Phase {
+	switch action {
+	case api.ActionCreate:
+		return api.PhaseCreating
+	case api.ActionDelete:
+		return api.PhaseDeleting
+	default:
+		return api.PhaseUpdating
+	}
+}
+
+// endAttempt closes the last write once its operation has ended, or the cloud shows what came of it.
+func (p *pass) endAttempt(object api.CloudObject) {
+	attempt := p.Object.Attempt
+	if attempt == nil {
+		return
+	}
+	followed := p.Memory.Operation != ""
+	created := attempt.Action == api.ActionCreate && object.Exists
+	if created && (p.Memory.UID == "" || p.Memory.UID == object.UID) {
+		p.Object.Owned = true
+		p.achieved(api.OutcomeCreated)
+	}
+	if failed := object.OperationFailed; followed && failed != nil {
+		p.Retry.Problem, p.Retry.Failures = failed, p.Object.Failures
+		p.backOff(attempt.Action, failed, "operation "+p.Memory.Operation)
+		p.note(p.now, "operation %s failed: %s", p.Memory.Operation, failed.Message)
+		p.Object.Failures, p.Object.Rewrites = p.Retry.Failures, 0
+	}
+	if followed || created || attempt.Accepted || p.settleLeft(attempt.At) <= 0 {
+		p.Object.Attempt, p.Memory.Operation = nil, ""
+	}
+}
+
+func (p *pass) createObject(object api.CloudObject) Step {
+	if p.Object.Owned && object.Expires && !p.Intent.Relaunch && p.Object.Spec == api.DigestOf(p.Resource.Spec) {
+		return p.ready(api.PhaseStopped, "it is gone, as its lifecycleConfig allows; `hawser rerun` or a changed spec creates it again")
+	}
+	step := p.attempt(api.ActionCreate, "create it")
+	if step.Write != nil {
+		p.Object.Owned, p.Memory.UID, p.Memory.Declared = false, "", object.Declared
+		step.Write.UID, step.Write.Declared = "", object.Declared
+	}
+	return step
+}
+
+func (p *pass) acquireObject(object api.CloudObject) (Step, bool) {
+	switch differences := p.View.Drift; {
+	case p.policy.IfExists != api.IfExistsAcquire:
+		return p.fail(api.ReasonAlreadyExists, "it already exists; delete it, or set %s to acquire", api.AnnotationIfExists), true
+	case object.Busy:
+		return p.wait(api.PhaseWaiting, api.ReasonAcquiring, "it exists and is being changed (%s); waiting for that to end", object.State), true
+	case p.Intent.AcquireOnly && len(differences) > 0:
+		return p.notAcquired("acquire it and change " + pathsOf(differences)), true
+	}
+	p.Object.Owned = true
+	p.achieved(api.OutcomeAcquired)
+	p.note(p.now, "acquired")
+	return Step{}, false
+}
+
+func (p *pass) updateObject(object api.CloudObject) Step {
+	switch {
+	case object.Busy:
+		return p.wait(api.PhaseUpdating, api.ReasonUpdating, "it is being changed (%s)", object.State)
+	case object.Broken != "":
+		return p.fail(api.ReasonUpdateFailed, "%s", object.Broken)
+	case len(object.Fixed) > 0:
+		first := object.Fixed[0]
+		return p.fail(api.ReasonUpdateFailed, "%s cannot be changed in place (%s is %s in the cloud and %s in the manifest); "+
+			"restore the value, or delete the resource and apply again", pathsOf(object.Fixed), first.Path, shown(first.Live), shown(first.Desired))
+	case object.Stopped != "" && len(object.Changes) > 0:
+		return p.fail(api.ReasonUpdateFailed, "%s; start it to let Hawser change %s", object.Stopped, pathsOf(object.Changes))
+	case object.Stopped != "":
+		return p.ready(api.PhaseStopped, "%s", object.Stopped)
+	case len(object.Changes) > 0:
+		return p.mend(object)
+	}
+	p.Object.Drift, p.Object.Rewrites, p.Object.Failures = "", 0, 0
+	return p.ready(api.PhaseReady, "it is up to date")
+}
+
+// mend writes the drift away, ever more slowly if the cloud keeps undoing or ignoring it.
+func (p *pass) mend(object api.CloudObject) Step {
+	if drift := api.DigestOf(object.Changes); drift != p.Object.Drift {
+		p.Object.Drift, p.Object.Rewrites = drift, 0
+	}
+	if excess := p.Object.Rewrites - patientRewrites; excess >= 0 {
+		if left := p.Object.Written.Add(doubled(firstSlowRetry, excess, slowestRetry)).Sub(p.now); left > 0 {
+			step := p.fail(api.ReasonUpdateFailed, "the cloud does not keep the declared value of %s, so writes are slowing to one an hour; "+
+				"correct the value, or list it in %s", pathsOf(object.Changes), api.AnnotationIgnoreFields)
+			return until(step, left)
+		}
+	}
+	return p.attempt(object.Action, "change "+pathsOf(object.Changes))
+}
+
+func (p *pass) deleteObject(object api.CloudObject, owned bool) Step {
+	attempt := p.Object.Attempt
+	switch {
+	case attempt != nil && attempt.Action == api.ActionCreate:
+		return until(p.wait(api.PhaseDeleting, api.ReasonDeleting, "the result of creating it is unclear; waiting to see whether it appears"), p.settleLeft(attempt.At))
+	case !owned && p.Object.Owned:
+		return p.deleted(api.OutcomeDeleted, "it is gone; a newer resource has its name and was left alone")
+	case !owned:
+		return p.deleted(api.OutcomeAbsent, "Hawser owned nothing in the cloud under this object")
+	case !object.Exists:
+		return p.deleted(api.OutcomeDeleted, "it is gone from the cloud")
+	case object.Busy:
+		return p.wait(api.PhaseDeleting, api.ReasonDeleting, "it is being changed (%s); waiting for that to end", object.State)
+	}
+	return p.attempt(api.ActionDelete, "delete it")
+}
+
+// attempt makes a write. One whose result was unclear is repeated under the same request ID, so that it happens once.
+func (p *pass) attempt(action api.Action, what string) Step {
+	step := p.write(action, phaseOf(action), "%s", what)
+	if step.Write == nil {
+		return step
+	}
+	manifest := api.DigestOf([]string{p.Resource.Digest(), p.Object.Drift})
+	if last := p.Object.Attempt; last != nil && last.Action == action && last.Manifest == manifest {
+		step.Write.Token = last.Token
+	}
+	p.Object.Attempt = &Attempt{Action: action, Token: step.Write.Token, Manifest: manifest, At: p.now}
+	return step
+}
+
+func (p *pass) recordObjectWrite(write api.WriteInput, result api.WriteResult, problem *api.Problem) {
+	if problem != nil && problem.Class != api.ProblemUnclear {
+		p.Object.Attempt = nil
+		return
+	}
+	attempt := *p.Object.Attempt
+	attempt.At, attempt.Accepted = p.now, problem == nil
+	p.Object.Attempt, p.Memory.Operation = &attempt, result.Operation
+	switch write.Action {
+	case api.ActionCreate:
+		p.Memory.UID = result.UID
+	case api.ActionDelete:
+	default:
+		p.achieved(api.OutcomeUpdated)
+		if problem == nil {
+			p.Object.Rewrites, p.Object.Written = p.Object.Rewrites+1, p.now
+		}
+	}
+}
+
+func (p *pass) viewObject(object api.CloudObject) {
+	p.View.State, p.View.Fields = object.State, object.Fields
+	p.View.Drift = append(append([]api.Change(nil), object.Fixed...), object.Changes...)
+	p.View.Unverified, p.View.Foreign, p.View.Warnings = object.Unverified, object.Foreign, object.Warnings
+}
+
+func shown(value string) string {
+	if value == "" {
+		return "unset"
+	}
+	return value
+}

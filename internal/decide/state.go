@@ -1,0 +1,162 @@
+// Package decide holds the rules of the Resource workflow as pure functions: no context, client or clock.
+// Accept records a request, Next chooses one step from an observation, and Record notes how a write went.
+// Each returns a new State and leaves the one that it was given as it was.
+package decide
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+// State is everything that a Resource workflow carries from one run to the next. It is a stored format.
+type State struct {
+	ID string `json:"id,omitempty"`
+	// Resource is the applied manifest. It is nil before the first apply and after deletion.
+	Resource   *api.Resource `json:"resource,omitempty"`
+	Set        string        `json:"set,omitempty"`
+	Created    time.Time     `json:"created,omitzero"`
+	Generation int64         `json:"generation,omitempty"`
+
+	Requests Requests   `json:"requests,omitzero"`
+	Intent   Intent     `json:"intent,omitzero"`
+	Memory   api.Memory `json:"memory,omitzero"`
+	Job      JobState   `json:"job,omitzero"`
+	Object   Object     `json:"object,omitzero"`
+	Retry    Retry      `json:"retry,omitzero"`
+	View     View       `json:"view,omitzero"`
+}
+
+// Intent is what requests have asked for, beyond the manifest.
+type Intent struct {
+	Delete  bool `json:"delete,omitempty"`
+	Abandon bool `json:"abandon,omitempty"`
+	// DeleteBlocked is true while a delete has had no effect and cannot go on by itself.
+	DeleteBlocked bool `json:"deleteBlocked,omitempty"`
+	// Queued is an apply that waits for the delete.
+	Queued *api.Command `json:"queued,omitempty"`
+
+	Stop        api.StopMode `json:"stop,omitempty"`
+	Relaunch    bool         `json:"relaunch,omitempty"`
+	Paused      bool         `json:"paused,omitempty"`
+	Held        bool         `json:"held,omitempty"`
+	AcquireOnly bool         `json:"acquireOnly,omitempty"`
+	// ResetAt is when the workflow was last reset. Only a request made since then may cause a write.
+	ResetAt time.Time `json:"resetAt,omitzero"`
+}
+
+// JobState is what the rules for Dataflow remember.
+type JobState struct {
+	// Last is the owned job as it was last seen, because Google forgets ended jobs.
+	Last api.Job `json:"last,omitzero"`
+	// MissingSince is when the job that is followed was first not found.
+	MissingSince time.Time `json:"missingSince,omitzero"`
+	Stop         *StopSent `json:"stop,omitempty"`
+	Rejected     *Rejected `json:"rejected,omitempty"`
+	// Restarts counts the restarts since a job last ran for long.
+	Restarts int `json:"restarts,omitempty"`
+}
+
+// StopSent is a drain or cancel that was sent for a job.
+type StopSent struct {
+	JobID    string       `json:"jobId"`
+	Mode     api.StopMode `json:"mode"`
+	At       time.Time    `json:"at"`
+	Accepted bool         `json:"accepted,omitempty"`
+}
+
+// Rejected is a change that is not tried again unasked.
+type Rejected struct {
+	Key     string `json:"key"`
+	Message string `json:"message"`
+	// UntilApply lets an apply of the same manifest try again.
+	UntilApply bool `json:"untilApply,omitempty"`
+}
+
+// Object is what the rules for clusters and Compute resources remember.
+type Object struct {
+	Owned bool `json:"owned,omitempty"`
+	// Spec is the digest of the spec when the resource was last seen to exist.
+	Spec    string   `json:"spec,omitempty"`
+	Attempt *Attempt `json:"attempt,omitempty"`
+	// Rewrites counts the writes in a row that were meant to mend the drift whose digest is Drift.
+	Drift    string    `json:"drift,omitempty"`
+	Rewrites int       `json:"rewrites,omitempty"`
+	Written  time.Time `json:"written,omitzero"`
+	// Failures counts the operations in a row that ended in an error.
+	Failures int `json:"failures,omitempty"`
+}
+
+// Attempt is a write that is under way, or whose result is unclear.
+type Attempt struct {
+	Action api.Action `json:"action"`
+	Token  string     `json:"token"`
+	// Manifest is the digest of what was sent.
+	Manifest string    `json:"manifest"`
+	At       time.Time `json:"at"`
+	Accepted bool      `json:"accepted,omitempty"`
+}
+
+// Retry holds back the next write after a failure.
+type Retry struct {
+	Failures int          `json:"failures,omitempty"`
+	At       time.Time    `json:"at,omitzero"`
+	Action   api.Action   `json:"action,omitempty"`
+	Problem  *api.Problem `json:"problem,omitempty"`
+	// ReadFailures counts the failed observations in a row.
+	ReadFailures int `json:"readFailures,omitempty"`
+}
+
+// View is what status shows.
+type View struct {
+	Condition api.Condition `json:"condition,omitzero"`
+	Since     time.Time     `json:"since,omitzero"`
+	// Stirred is when something last happened. Polling slows down from then on.
+	Stirred time.Time `json:"stirred,omitzero"`
+	// Observed is the generation that Condition describes, and Converged the last one that was Ready.
+	Observed  int64 `json:"observed,omitempty"`
+	Converged int64 `json:"converged,omitempty"`
+
+	Digest        string          `json:"digest,omitempty"`
+	Watched       bool            `json:"watched,omitempty"`
+	Unlabelled    bool            `json:"unlabelled,omitempty"`
+	JobID         string          `json:"jobId,omitempty"`
+	State         string          `json:"state,omitempty"`
+	Fields        json.RawMessage `json:"fields,omitempty"`
+	Drift         []api.Change    `json:"drift,omitempty"`
+	Unverified    []string        `json:"unverified,omitempty"`
+	Foreign       []string        `json:"foreign,omitempty"`
+	Warnings      []string        `json:"warnings,omitempty"`
+	LastError     string          `json:"lastError,omitempty"`
+	DrainingSince time.Time       `json:"drainingSince,omitzero"`
+	Events        []api.Event     `json:"events,omitempty"`
+}
+
+const keptEvents = 20
+
+// note adds a step to the resource's recent events.
+func (s *State) note(now time.Time, format string, args ...any) {
+	s.View.Events = appendRecent(s.View.Events, api.Event{At: now, Message: fmt.Sprintf(format, args...)}, keptEvents)
+	s.View.Stirred = now
+}
+
+// appendRecent appends without touching the array behind list, and keeps the last few.
+func appendRecent[T any](list []T, item T, keep int) []T {
+	return append(slices.Clone(list[max(0, len(list)-keep+1):]), item)
+}
+
+func (s *State) show(condition api.Condition, now time.Time) {
+	if condition.Phase != s.View.Condition.Phase || condition.Ready != s.View.Condition.Ready {
+		s.View.Since = now
+	}
+	s.View.Condition = condition
+}
+
+// ObserveInput is the question to put to the cloud. The state must hold a resource.
+func (s State) ObserveInput() api.ObserveInput {
+	urgent := len(s.Requests.Open) > 0
+	return api.ObserveInput{Resource: *s.Resource, Memory: s.Memory, Deleting: s.Intent.Delete, Urgent: urgent}
+}

@@ -1,0 +1,73 @@
+package decide
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+// QueryState is the Resource workflow's query for its whole State, from which plan decides as the workflow would.
+const QueryState = "state"
+
+// Summary is what the resource publishes in its memo.
+func (s State) Summary() api.Summary {
+	summary := api.Summary{
+		ID: s.ID, Condition: s.condition(), Since: s.View.Since, Created: s.Created, Set: s.Set,
+		Generation: s.Generation, ObservedGeneration: s.View.Observed,
+		CloudDigest: s.View.Digest, Watched: s.View.Watched, JobID: s.View.JobID, State: s.View.State,
+	}
+	if s.Resource != nil {
+		summary.Object, summary.Labels, summary.ManifestDigest = s.Resource.Object, s.Resource.Labels, s.Resource.Digest()
+	}
+	// A reader takes the condition for the answer, so an answer that says something else is left to the status query.
+	if last, ok := s.answerTo(s.Requests.Last); ok && last.Message == summary.Message && last.Reason == summary.Reason {
+		summary.Request, summary.Outcome = last.Request, last.Outcome
+	}
+	return summary
+}
+
+// Status is everything that the resource says about itself.
+func (s State) Status() api.Status {
+	status := api.Status{
+		Summary: s.Summary(), Resource: s.manifest(), Fields: s.View.Fields,
+		Drift: s.View.Drift, Unverified: s.View.Unverified, Foreign: s.View.Foreign, Warnings: s.View.Warnings,
+		LastError: s.View.LastError, DrainingSince: s.View.DrainingSince, Events: s.View.Events,
+		Answers: slices.Clone(s.Requests.Answered),
+	}
+	for _, request := range s.Requests.Open {
+		status.Answers = append(status.Answers, api.Answer{Request: request.ID, Result: s.result(api.OutcomePending)})
+	}
+	return status
+}
+
+func (s State) condition() api.Condition {
+	condition := s.View.Condition
+	if s.Resource == nil {
+		condition.Phase = api.PhaseDeleted
+	}
+	if s.Intent.Held {
+		condition.Reason = api.ReasonHeld
+	}
+	return condition
+}
+
+// manifest is the applied resource with the stop and the pause that hold now written into its annotations.
+func (s State) manifest() *api.Resource {
+	if s.Resource == nil {
+		return nil
+	}
+	resource := *s.Resource
+	resource.Annotations = map[string]string{}
+	maps.Copy(resource.Annotations, s.Resource.Annotations)
+	write := func(key string, holds bool) {
+		if holds {
+			resource.Annotations[key] = "true"
+		} else if resource.Annotations[key] != "" {
+			resource.Annotations[key] = "false"
+		}
+	}
+	write(api.AnnotationStopped, s.Intent.Stop != "")
+	write(api.AnnotationPaused, s.Intent.Paused)
+	return &resource
+}
