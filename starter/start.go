@@ -15,13 +15,13 @@ import (
 	"github.com/hawser-dev/hawser/api"
 )
 
-// Apply starts to bring the cloud in line with the request's input, which Load prepares.
+// Apply starts to bring the cloud in line with the request's input: what Load gives, or raw Manifests.
 func (c *Client) Apply(ctx context.Context, request api.ApplyRequest) (*Request, error) {
-	summary := api.WorkflowApply + " " + describeInput(request.Input) + describeSelector(request.Selector)
-	further, err := splitInput(&request.Input)
+	further, err := c.prepare(ctx, &request.Input)
 	if err != nil {
 		return nil, err
 	}
+	summary := api.WorkflowApply + " " + describeInput(request.Input) + describeSelector(request.Selector)
 	return c.start(ctx, api.VerbApply, summary, request, further)
 }
 
@@ -61,13 +61,13 @@ func (c *Client) Label(ctx context.Context, request api.TargetRequest) (*Request
 }
 
 func (c *Client) target(ctx context.Context, verb api.Verb, request api.TargetRequest) (*Request, error) {
+	further, err := c.prepare(ctx, &request.Input)
+	if err != nil {
+		return nil, err
+	}
 	summary := verb.Workflow() + " " + describeTargets(request) + describeSelector(request.Selector)
 	if request.DryRun {
 		summary = "Dry run: " + summary
-	}
-	further, err := splitInput(&request.Input)
-	if err != nil {
-		return nil, err
 	}
 	return c.start(ctx, verb, summary, request, further)
 }
@@ -149,10 +149,7 @@ func (p *partPacker) partFor(item any) (*api.Part, error) {
 }
 
 func describeInput(input api.Input) string {
-	switch len(input.Resources) {
-	case 0:
-		return "manifests"
-	case 1:
+	if len(input.Resources) == 1 {
 		return markdownCode(input.Resources[0].String())
 	}
 	return fmt.Sprintf("%d resources", len(input.Resources))
@@ -164,7 +161,7 @@ func describeTargets(request api.TargetRequest) string {
 		return markdownCode(request.IDs[0])
 	case len(request.IDs) > 1:
 		return fmt.Sprintf("%d resources", len(request.IDs))
-	case len(request.Resources) > 0 || len(request.Manifests) > 0:
+	case len(request.Resources) > 0:
 		return describeInput(request.Input)
 	}
 	return "resources"

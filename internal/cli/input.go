@@ -52,7 +52,11 @@ func (a *app) read(input *inputFlags, labels api.LabelMode) (manifest.Loaded, er
 		return manifest.Loaded{}, err
 	}
 	if input.sources == nil {
-		if input.sources, err = manifest.ReadPaths(input.files, a.In); err != nil {
+		input.sources, err = manifest.ReadPaths(input.files, a.In)
+		if errors.Is(err, context.Canceled) {
+			return manifest.Loaded{}, err
+		}
+		if err != nil {
 			return manifest.Loaded{}, &failure{code: exitUsage, err: err}
 		}
 	}

@@ -108,6 +108,9 @@ func resultName(result api.Result) string {
 	if result.Object == (api.Object{}) {
 		return cmp.Or(result.ID, "-")
 	}
+	if result.Namespace == "" {
+		return result.Kind + "/" + result.Name
+	}
 	return result.String()
 }
 

@@ -137,3 +137,8 @@ func liveLines(update starter.Update, elapsed time.Duration, maxRows int) []stri
 	}
 	return lines
 }
+
+// troubleOnly hides the results of a dry run, which would read as if they had happened.
+type troubleOnly struct{ progress }
+
+func (p troubleOnly) show(update starter.Update) { p.progress.show(starter.Update{Err: update.Err}) }

@@ -40,6 +40,7 @@ func Main(ctx context.Context, args []string, deps Deps) int {
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
+	a.In = interruptibleReader{ctx: ctx, reader: a.In}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	began := false
@@ -74,8 +75,11 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 	root.AddCommand(
 		a.validateCommand(),
 		a.applyCommand(),
+		a.getCommand(),
+		a.describeCommand(),
 		a.versionCommand(),
 	)
+	root.AddCommand(a.targetCommands()...)
 	return root
 }
 

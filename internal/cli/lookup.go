@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/starter"
+)
+
+const (
+	// A resource that was applied a moment ago may not be listed yet, so a name that is missing is looked up again.
+	lookupAttempts = 5
+	lookupInterval = 250 * time.Millisecond
+	listTimeout    = time.Minute
+)
+
+// parseObject reads KIND, KIND/NAME or, as results print it, KIND/NAMESPACE/NAME. What is not given stays empty.
+func parseObject(text, namespace string) (api.Object, error) {
+	parts := strings.Split(strings.TrimSuffix(text, "/"), "/") // completion leaves a slash after the kind
+	if len(parts) > 3 || slices.Contains(parts, "") {
+		return api.Object{}, usagef("%q is not KIND/NAME, such as dataflowjob/orders", text)
+	}
+	kind, known := api.KindNamed(parts[0])
+	if !known {
+		return api.Object{}, &failure{code: exitUsage, err: fmt.Errorf("%q is not a kind that Hawser manages", parts[0]),
+			remedy: "Write KIND/NAME, with one of: " + strings.Join(kindNames(), ", ") + "."}
+	}
+	object := api.Object{Kind: kind.Name, Namespace: namespace}
+	if len(parts) > 1 {
+		object.Name = parts[len(parts)-1]
+	}
+	if len(parts) == 3 {
+		if namespace != "" && namespace != parts[1] {
+			return api.Object{}, usagef("%q is not in namespace %q: leave out -n", text, namespace)
+		}
+		object.Namespace = parts[1]
+	}
+	return object, nil
+}
+
+func kindNames() []string {
+	var names []string
+	for _, kind := range api.Kinds() {
+		names = append(names, strings.ToLower(kind.Name))
+	}
+	return names
+}
+
+func registerNamespace(command *cobra.Command, namespace *string) {
+	command.Flags().StringVarP(namespace, "namespace", "n", "", "look only in the manifests' namespace `NS` (default all)")
+	_ = command.RegisterFlagCompletionFunc("namespace", cobra.NoFileCompletions)
+}
+
+// list gives the resources that match the parts of an object that are set.
+func (c *connection) list(ctx context.Context, object api.Object) ([]api.Summary, error) {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	filter := starter.Filter{Kind: object.Kind, Namespace: object.Namespace}
+	if object.Name != "" {
+		filter.Names = []string{object.Name}
+	}
+	return c.List(ctx, filter)
+}
+
+// find gives the resources of a kind and name as they stand now, in every namespace unless the object has one.
+func (c *connection) find(ctx context.Context, object api.Object) ([]api.Summary, error) {
+	for attempt := 1; ; attempt++ {
+		listed, err := c.list(ctx, object)
+		if err != nil {
+			return nil, err
+		}
+		found, err := c.refresh(ctx, listed)
+		if err != nil || len(found) > 0 || attempt == lookupAttempts {
+			return found, err
+		}
+		if err := pause(ctx, lookupInterval); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// refresh reads listed resources again without the list's lag, and drops those that are gone or have another owner.
+func (c *connection) refresh(ctx context.Context, listed []api.Summary) ([]api.Summary, error) {
+	var current []api.Summary
+	for _, stale := range listed {
+		summary, err := c.Summary(ctx, stale.ID)
+		switch {
+		case errors.Is(err, starter.ErrNotManaged):
+		case err != nil:
+			return nil, err
+		case summary.Object == stale.Object && summary.Phase != api.PhaseDeleted:
+			current = append(current, summary)
+		}
+	}
+	return current, nil
+}
+
+// findOne is find for a command that must not guess between namespaces.
+func (c *connection) findOne(ctx context.Context, object api.Object) ([]api.Summary, error) {
+	found, err := c.find(ctx, object)
+	var namespaces []string
+	for _, summary := range found {
+		namespaces = append(namespaces, summary.Namespace)
+	}
+	if namespaces = slices.Compact(namespaces); len(namespaces) > 1 {
+		return nil, usagef("%s/%s is in several namespaces (%s): choose one with -n",
+			object.Kind, object.Name, strings.Join(namespaces, ", "))
+	}
+	return found, err
+}
+
+func describeMissing(object api.Object) string {
+	text := "Hawser manages no " + object.Kind + " named " + object.Name
+	if object.Namespace != "" {
+		text += " in namespace " + object.Namespace
+	}
+	return text
+}
+
+func notFound(object api.Object) error {
+	return &failure{code: exitFailed, err: errors.New(describeMissing(object)), remedy: "See what it manages with `hawser get`."}
+}
+
+func pause(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(delay):
+		return nil
+	}
+}
