@@ -113,14 +113,14 @@ type Job struct {
 	// History ends with the present state.
 	History []Transition
 	// Labels include those that the service adds.
-	Labels         map[string]string `json:",omitempty"`
-	RequestedState State             `json:",omitempty"`
-	Replaces       string            `json:",omitempty"`
-	ReplacedBy     string            `json:",omitempty"`
-	Tuning         Tuning            `json:",omitzero"`
-	Archived       bool              `json:",omitempty"`
-	Script         Script            `json:",omitzero"`
-	Seeded         bool              `json:",omitempty"`
+	Labels         map[string]string
+	RequestedState State  `json:",omitempty"`
+	Replaces       string `json:",omitempty"`
+	ReplacedBy     string `json:",omitempty"`
+	Tuning         Tuning `json:",omitzero"`
+	Archived       bool   `json:",omitempty"`
+	Script         Script `json:",omitzero"`
+	Seeded         bool   `json:",omitempty"`
 
 	// plan counts calls of schedule, so that an outdated timer can tell.
 	plan int

@@ -90,9 +90,10 @@ func (s *Service) listFilter(r *core.Request) (func(*Job) bool, error) {
 		return nil, err
 	}
 	fault, _ := r.Fault(core.ListLag)
-	horizon := s.host.Now().Add(-max(fault.Delay, s.switches.ListLag))
+	lag := max(fault.Delay, s.switches.ListLag)
 	return func(job *Job) bool {
-		ended, lagging := job.State.Terminal(), !job.Seeded && job.History[0].Time.After(horizon)
+		ended := job.State.Terminal()
+		lagging := lag > 0 && !job.Seeded && s.host.Now().Sub(job.History[0].Time) < lag
 		if filter == "ACTIVE" && ended || filter == "TERMINATED" && !ended || lagging {
 			return false
 		}

@@ -4,6 +4,7 @@ package dataflow
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -158,6 +159,9 @@ func (s *Service) restore(_ string, value json.RawMessage) error {
 	job := &Job{}
 	if err := json.Unmarshal(value, job); err != nil {
 		return err
+	}
+	if job.ID == "" || len(job.History) == 0 {
+		return errors.New("the job has no ID or no history")
 	}
 	s.index(job)
 	s.schedule(job)
