@@ -109,6 +109,12 @@ var annotationKeys = slices.Sorted(maps.Keys(annotationRules))
 func checkUnknownAnnotation(key string) error {
 	prefix, name, _ := strings.Cut(key, "/")
 	ours := closest(prefix+"/", []string{api.HawserPrefix, api.KCCPrefix})
+	switch {
+	case name != "" && (prefix == "hawser" || strings.HasPrefix(prefix, "hawser.")):
+		ours = api.HawserPrefix
+	case api.KCCPrefix+key == api.AnnotationDeletionPolicy:
+		ours, name = api.KCCPrefix, key
+	}
 	if ours == "" {
 		if len(validation.IsQualifiedName(strings.ToLower(key))) > 0 {
 			return errors.New("this is not an annotation key; " + keyRemedy)

@@ -127,6 +127,9 @@ func (d *document) checkVariables(value *node, path string) {
 	if value.unset != "" {
 		d.fail(value.line, path, "${%s?} has no value; pass --var %[1]s=VALUE", shorten(value.unset))
 	}
+	if !value.unsetBelow {
+		return
+	}
 	for _, field := range value.members {
 		if field.key != lastAppliedAnnotation {
 			d.checkVariables(field.value, below(path, field.key))

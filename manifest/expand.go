@@ -11,8 +11,8 @@ import (
 const (
 	nullTag  = "!!null"
 	mergeTag = "!!merge"
-	// aliasNodeBytes is charged for each alias and each level under it, so that many tiny values count too.
-	aliasNodeBytes = 2
+	// nodeBytes stands for the indentation and punctuation around a value, so that many tiny values count too.
+	nodeBytes = 4
 )
 
 var variable = regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_.-]*\??\}`)
@@ -55,7 +55,7 @@ func (e *expander) convert(from *yaml.Node, depth int) *node {
 	if from.Kind == yaml.AliasNode {
 		return e.follow(from, depth)
 	}
-	to := &node{line: e.offset + from.Line, size: aliasNodeBytes}
+	to := &node{line: e.offset + from.Line, size: nodeBytes}
 	switch {
 	case from.Kind == yaml.MappingNode:
 		e.fillMapping(to, from, depth)
@@ -76,6 +76,7 @@ func (e *expander) convert(from *yaml.Node, depth int) *node {
 // holding accounts for a child while its parent is being built.
 func (n *node) holding(child *node) *node {
 	n.size += child.size
+	n.unsetBelow = n.unsetBelow || child.unsetBelow || child.unset != ""
 	n.height = max(n.height, child.height+1)
 	return child
 }

@@ -25,6 +25,8 @@ type node struct {
 	items   []*node
 	// unset is the first required variable in text, or in one of the keys, that has no value.
 	unset string
+	// unsetBelow is true when a value under this one has such a variable.
+	unsetBelow bool
 	// size is roughly the bytes that the value takes when written out, and height its levels of nesting.
 	size, height int
 }

@@ -15,6 +15,8 @@ import (
 var (
 	listKind    = regexp.MustCompile(`^"?\s*:\s*["']?\w*List\b`)
 	yamlFailure = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	// countsFromZero matches the errors for which the library gives a line number that is one too low.
+	countsFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-'|','|<document start>)`)
 )
 
 // parse gives the top-level values of a chunk: one for YAML, and any number for JSON.
@@ -69,7 +71,9 @@ func (c chunk) explain(err error) *fault {
 	line, cause := 1, err.Error()
 	if match := yamlFailure.FindStringSubmatch(cause); match != nil {
 		line, _ = strconv.Atoi(match[1])
-		line, cause = max(line, 1), match[2]
+		if cause = match[2]; line == 0 || countsFromZero.MatchString(cause) {
+			line++
+		}
 	}
 	if strings.Contains(cause, "max depth") {
 		return &fault{c.offset + line, tooDeep}
@@ -94,11 +98,17 @@ func (c chunk) usualSuspect(from int) (int, string) {
 	for line := range strings.Lines(c.text) {
 		number++
 		switch {
-		case number < from || !hasContent(line):
+		case !hasContent(line) || number < from && !c.startsWithAny("{[/"):
 		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && !c.startsWithAny("{["):
 			return number, "indent with spaces, not tabs"
 		case strings.Contains(line, "{{ ") || strings.Contains(line, "{{-"):
 			return number, renderFirst
+		case strings.HasPrefix(line, "```"):
+			return number, "remove the Markdown fence"
+		case strings.Contains(line, ":\u00a0") || strings.HasPrefix(strings.TrimLeft(line, " "), "\u00a0"):
+			return number, "replace the no-break spaces on this line with plain ones"
+		case strings.HasPrefix(strings.TrimSpace(line), "//"):
+			return number, "remove the // comment"
 		case variableInFlow.MatchString(line):
 			return number, "inside [ ] or { }, quote a value that holds ${NAME}"
 		}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -51,8 +52,15 @@ func (r *reader) split(sources []Source) [][]chunk {
 		if failure != nil {
 			r.unreadable(source, *failure)
 		}
+		if r.mayLeaveOut(source) && strings.TrimSpace(text) != "" && !manifestWord.MatchString(text) {
+			r.leaveOut(source, 0)
+			continue
+		}
 		chunks[i] = splitDocuments(text, maxDocuments-count)
-		if count += len(chunks[i]); count > maxDocuments {
+		for _, chunk := range chunks[i] {
+			count += max(1, chunk.countItems())
+		}
+		if count > maxDocuments {
 			r.refuse(source.Name, chunks[i][len(chunks[i])-1].offset+1, tooManyDocuments)
 			break
 		}
@@ -81,14 +89,23 @@ func (r *reader) readChunk(source Source, chunk chunk) {
 			return
 		case len(faults) > 0:
 			r.unreadable(source, faults...)
-		case source.inFolder && !r.strict && !root.is(null) && !resemblesManifest(root):
-			r.warnings = append(r.warnings, Problem{
-				File: source.Name, Line: root.line, Message: "this is not a Kubernetes manifest, so it is left out",
-			})
+		case r.mayLeaveOut(source) && !root.is(null) && !resemblesManifest(root):
+			r.leaveOut(source, root.line)
 		default:
 			r.add(source, root)
 		}
 	}
+}
+
+// manifestWord is in every manifest, however broken. A file without one need not even parse.
+var manifestWord = regexp.MustCompile(`(?i)\b(apiVersion|kind|spec)["']?\s*:|cnrm`)
+
+func (r *reader) mayLeaveOut(source Source) bool { return source.inFolder && !r.strict }
+
+func (r *reader) leaveOut(source Source, line int) {
+	r.warnings = append(r.warnings, Problem{
+		File: source.Name, Line: line, Message: "this is not a Kubernetes manifest, so it is left out",
+	})
 }
 
 // resemblesManifest is generous, because a broken manifest must be reported and not passed over.

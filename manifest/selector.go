@@ -18,16 +18,16 @@ type Selector struct {
 // ParseSelector reads a selector such as "team=data,tier in (web,batch),!legacy". Empty text matches everything.
 func ParseSelector(text string) (Selector, error) {
 	if len(text) > maxSelectorBytes {
-		return Selector{}, fmt.Errorf("the selector is longer than %d bytes; use fewer terms", maxSelectorBytes)
+		return Selector{labels.Nothing()}, fmt.Errorf("the selector is longer than %d bytes; use fewer terms", maxSelectorBytes)
 	}
 	// The library takes a NUL for the end of the text, which would widen the selection.
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return Selector{}, selectorError(text, at, text[at:])
+		return Selector{labels.Nothing()}, selectorError(text, at, text[at:])
 	}
 	parsed, err := labels.Parse(text)
 	if err != nil {
 		at, term := firstBadTerm(text)
-		return Selector{}, selectorError(text, at, term)
+		return Selector{labels.Nothing()}, selectorError(text, at, term)
 	}
 	return Selector{parsed}, nil
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"encoding/json"
 	"strings"
 	"unicode/utf8"
 
@@ -69,6 +70,23 @@ func splitDocuments(text string, most int) []chunk {
 	}
 	end()
 	return chunks
+}
+
+// countItems counts the items of a large list without the cost of parsing it. It may count too few, never too many.
+func (c chunk) countItems() int {
+	if len(c.text) <= maxDocumentBytes || !c.mayHoldSeveral() {
+		return 0
+	}
+	var list struct{ Items []struct{} }
+	switch {
+	case c.startsWithAny("[") && json.Unmarshal([]byte(c.text), &list.Items) == nil:
+		return len(list.Items)
+	case c.startsWithAny("{") && json.Unmarshal([]byte(c.text), &list) == nil:
+		return len(list.Items)
+	}
+	_, items, _ := strings.Cut("\n"+c.text, "\nitems:\n")
+	indent := items[:len(items)-len(strings.TrimLeft(items, " "))]
+	return strings.Count("\n"+items, "\n"+indent+"- ")
 }
 
 func isMarker(line string) bool {
