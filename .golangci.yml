@@ -146,9 +146,16 @@ linters:
             - github.com/hawser-dev/hawser/internal/gcp$
           deny:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        emulator:
+          list-mode: lax
+          files: ["**/internal/emulator/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/internal/emulator/
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
         leaves:
           list-mode: lax
-          files: ["**/internal/gcp/*.go", "**/internal/kube/*.go", "**/internal/embedded/*.go", "**/internal/emulator/*.go", "**/internal/testtool/*.go", "!$test"]
+          files: ["**/internal/gcp/*.go", "**/internal/kube/*.go", "**/internal/embedded/*.go", "**/internal/testtool/*.go", "!$test"]
           deny:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
         server:

@@ -123,7 +123,7 @@ func TestChangesInFlight(t *testing.T) {
 
 func TestRandomRequestsKeepTheRules(t *testing.T) {
 	for seed := range uint64(5) {
-		r, dice := plainRig(t), rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // repeatable on purpose
+		r, dice := plainRig(t), rand.New(rand.NewPCG(seed, 0))
 		ended := map[string]dataflow.State{}
 		for range 150 {
 			template := []string{streaming, streaming, batch, "gs://b/fails"}[dice.IntN(4)]

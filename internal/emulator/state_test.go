@@ -90,7 +90,7 @@ func TestAcknowledgedWritesSurviveAKill(t *testing.T) {
 		return
 	}
 	path := statePath(t)
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$") //nolint:gosec // this test binary
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 	child.Env = append(os.Environ(), variable+"="+path)
 	require.NoError(t, errOf(child.StdinPipe()))
 	out, err := child.StdoutPipe()

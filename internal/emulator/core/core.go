@@ -58,7 +58,7 @@ func New(opts Options) (*Core, error) {
 		opts:    opts,
 		mux:     http.NewServeMux(),
 		closed:  make(chan struct{}),
-		rand:    rand.New(rand.NewPCG(uint64(opts.Seed), 0)), //nolint:gosec // runs must be repeatable
+		rand:    rand.New(rand.NewPCG(uint64(opts.Seed), 0)),
 		log:     callLog{limit: cmp.Or(opts.MaxCalls, defaultMaxCalls), totals: map[tally]int{}},
 		quotas:  map[string]Quota{},
 		windows: map[quotaScope]window{},

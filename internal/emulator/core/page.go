@@ -18,7 +18,10 @@ type Key struct {
 }
 
 func (k Key) compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.Group, other.Group), cmp.Compare(k.Order, other.Order), cmp.Compare(k.Name, other.Name))
+	if c := cmp.Or(cmp.Compare(k.Group, other.Group), cmp.Compare(k.Order, other.Order)); c != 0 {
+		return c
+	}
+	return cmp.Compare(k.Name, other.Name)
 }
 
 // Paging is how one list method is cut into pages.
@@ -38,16 +41,25 @@ func Page[T any](r *Request, p Paging, items []T, key func(T) Key) (page []T, ne
 	if err != nil {
 		return nil, "", err
 	}
-	rest := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return key(item).compare(last) <= 0 })
-	slices.SortFunc(rest, func(a, b T) int { return key(a).compare(key(b)) })
-	if len(rest) <= size {
-		return rest, "", nil
+	type keyed struct {
+		key  Key
+		item T
 	}
-	if size > 0 {
-		last = key(rest[size-1])
+	rest := make([]keyed, 0, len(items))
+	for _, item := range items {
+		if k := key(item); k.compare(last) > 0 {
+			rest = append(rest, keyed{k, item})
+		}
+	}
+	slices.SortFunc(rest, func(a, b keyed) int { return a.key.compare(b.key) })
+	for _, entry := range rest[:min(size, len(rest))] {
+		page, last = append(page, entry.item), entry.key
+	}
+	if len(rest) <= size {
+		return page, "", nil
 	}
 	token, err := json.Marshal(last)
-	return rest[:size], base64.RawURLEncoding.EncodeToString(token), err
+	return page, base64.RawURLEncoding.EncodeToString(token), err
 }
 
 func (p Paging) size(r *Request) (int, error) {
