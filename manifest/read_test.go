@@ -77,7 +77,8 @@ func TestEverySavedFormGivesTheSameResource(t *testing.T) {
 
 func TestProblemsInJSONHaveLines(t *testing.T) {
 	object := edit(manifestOf(t, onlyResource(t, classic, Options{})), "europe-west1", "Europe")
-	line := 1 + strings.Count(object[:strings.Index(object, "Europe")], "\n")
+	before, _, _ := strings.Cut(object, "Europe")
+	line := 1 + strings.Count(before, "\n")
 	require.ErrorContains(t, loadText(object, Options{}).Err(), fmt.Sprintf("job.yaml:%d: spec.region", line))
 }
 
