@@ -21,6 +21,8 @@ import (
 
 const connectTimeout = 10 * time.Second
 
+var errNoServer = errors.New("no Temporal server answers")
+
 // connection is a Temporal namespace that answers, and what it records about its workers.
 type connection struct {
 	*starter.Client
@@ -56,7 +58,7 @@ func (a *app) dial(ctx context.Context, options client.Options) (client.Client, 
 		return nil, &failure{code: exitFailed, err: fmt.Errorf("the Temporal server at %s refuses this client: %w", options.HostPort, err),
 			remedy: "Check TEMPORAL_API_KEY, the TEMPORAL_TLS_… variables or the Temporal CLI's profile."}
 	}
-	return nil, &failure{code: exitFailed, err: fmt.Errorf("no Temporal server answers at %s: %w", options.HostPort, err),
+	return nil, &failure{code: exitFailed, err: fmt.Errorf("%w at %s: %w", errNoServer, options.HostPort, err),
 		remedy: remedyNoServer}
 }
 

@@ -28,7 +28,7 @@ type listing struct {
 }
 
 func (l listing) shows(summary api.Summary) bool {
-	return l.selector.Matches(summary.Labels) && !(l.notReady && summary.Ready)
+	return l.selector.Matches(summary.Labels) && (!l.notReady || !summary.Ready)
 }
 
 func (a *app) getCommand() *cobra.Command {

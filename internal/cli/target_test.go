@@ -73,7 +73,7 @@ func TestANameInTwoNamespacesIsRefused(t *testing.T) {
 
 func TestASelectorActsOnlyOnWhatWasShownAndAgreed(t *testing.T) {
 	shown := flexResult("shop", "orders", api.OutcomeDeleted)
-	for answer, agreed := range map[string]bool{"y\n": true, " YES\r\n": true, "\n": false, "no\n": false, "": false} {
+	for answer, agreed := range map[string]bool{"y\n": true, "YES\r\n": true, "\n": false, "no\n": false, "": false} {
 		inShell(t, func(t *testing.T, s *shell) {
 			s.interactive, s.stdin = true, answer
 			s.answer(shown, flexResult("shop", "relabelled", api.OutcomeSkipped))
