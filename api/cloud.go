@@ -81,6 +81,8 @@ type ObserveInput struct {
 	Survey bool `json:"survey,omitempty"`
 	// Deleting says that references need not be resolved.
 	Deleting bool `json:"deleting,omitempty"`
+	// Unlabelled is true when labels are neither sent nor compared. The worker sets it.
+	Unlabelled bool `json:"unlabelled,omitempty"`
 	// Urgent is true when a person's request is waiting.
 	Urgent bool `json:"urgent,omitempty"`
 	// Run is the workflow run in which the resource believes itself to be.

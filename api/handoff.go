@@ -75,7 +75,7 @@ type Replies struct {
 type Reply struct {
 	Index  int    `json:"index"`
 	Result Result `json:"result"`
-	// Since is when the resource's phase last changed.
+	// Since is the resource's Summary.Since.
 	Since time.Time `json:"since,omitzero"`
 }
 

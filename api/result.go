@@ -1,5 +1,7 @@
 package api
 
+import "fmt"
+
 // Outcome is what became of one resource in one command.
 type Outcome string
 
@@ -92,4 +94,29 @@ type Progress struct {
 	// Cursor is the After of the next query, and More says that it already has something to give.
 	Cursor int  `json:"cursor"`
 	More   bool `json:"more,omitempty"`
+}
+
+// Unmanaged is the result of a verb for a resource that Hawser does not manage.
+func Unmanaged(id string, verb Verb) Result {
+	if verb == VerbDelete {
+		return Result{ID: id, Outcome: OutcomeAbsent, Reason: ReasonUnmanaged, Message: "Hawser does not manage this resource, so nothing was touched"}
+	}
+	return Result{ID: id, Outcome: OutcomeFailed, Reason: ReasonUnmanaged, Message: "Hawser does not manage this resource; apply its manifest first"}
+}
+
+// PathChanged is the result of applying, at the cloud path id, an object that is managed at another.
+func PathChanged(id string, managed Summary) Result {
+	return Result{
+		ID: id, Object: managed.Object, Outcome: OutcomeFailed, Reason: ReasonPathChanged,
+		Message: "this object manages " + managed.ID + ", and its project, location and cloud name cannot change; " +
+			"restore them, or first delete the object (with --abandon to keep what it manages)",
+	}
+}
+
+// TooManyDeletes is the result for a resource that a prune spares, because it found more to delete than it may.
+func TooManyDeletes(resource Selected, found, limit int) Result {
+	return Result{
+		ID: resource.ID, Object: resource.Object, Outcome: OutcomeFailed, Reason: ReasonTooManyDeletes,
+		Message: fmt.Sprintf("pruning would delete %d resources and may delete %d, so it deletes none; check the input, or raise --max-deletes", found, limit),
+	}
 }

@@ -81,7 +81,7 @@ type Summary struct {
 	ID string `json:"id"`
 	Object
 	Condition
-	// Since is when the phase or readiness last changed.
+	// Since is when the resource became Ready, or else when its phase last changed.
 	Since   time.Time         `json:"since"`
 	Created time.Time         `json:"created"`
 	Set     string            `json:"set,omitempty"`

@@ -37,6 +37,9 @@ func (s Selector) Matches(set map[string]string) bool {
 	return s.parsed == nil || s.parsed.Matches(labels.Set(set))
 }
 
+// Empty reports whether the selector has no term, and so matches everything.
+func (s Selector) Empty() bool { return s.parsed == nil || s.parsed.Empty() }
+
 func selectorError(text string, at int, term string) error {
 	return fmt.Errorf("selector %s: at position %d, %s is not a valid term; "+
 		"write key=value, key!=value, key, !key, key in (a,b) or key notin (a,b), with commas between terms",

@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/converter"
 
 	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest"
 )
 
 const (
@@ -129,3 +130,13 @@ var queryEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 // quote makes a string literal of Temporal's list filter language.
 func quote(text string) string { return "'" + queryEscaper.Replace(text) + "'" }
+
+// Select is List, narrowed further by a Kubernetes label selector.
+func (c *Client) Select(ctx context.Context, filter Filter, selector string) ([]api.Summary, error) {
+	parsed, err := manifest.ParseSelector(selector)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrInvalidRequest, err)
+	}
+	summaries, err := c.List(ctx, filter)
+	return slices.DeleteFunc(summaries, func(summary api.Summary) bool { return !parsed.Matches(summary.Labels) }), err
+}

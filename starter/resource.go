@@ -2,6 +2,7 @@ package starter
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -43,6 +44,11 @@ func (c *Client) Status(ctx context.Context, id string) (api.Status, error) {
 // Preview asks a resource what it would answer to a command, and changes nothing. Without a worker it gives ErrNoWorker.
 func (c *Client) Preview(ctx context.Context, id string, verb api.Verb, command api.Command) (api.Result, error) {
 	return queryResource[api.Result](ctx, c, id, api.QueryPreview, api.Preview{Verb: verb, Command: command})
+}
+
+// Query puts any query to a resource's workflow, and gives the answer as JSON. Without a worker it gives ErrNoWorker.
+func (c *Client) Query(ctx context.Context, id, query string) (json.RawMessage, error) {
+	return queryResource[json.RawMessage](ctx, c, id, query)
 }
 
 func queryResource[T any](ctx context.Context, c *Client, id, query string, args ...any) (T, error) {

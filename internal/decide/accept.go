@@ -28,7 +28,7 @@ func Accept(state State, verb api.Verb, command api.Command, now time.Time) (Sta
 	if state.Resource == nil && verb == api.VerbDelete {
 		// The stamp is kept all the same, so that an older apply that is still on its way creates nothing.
 		state.Requests.LastVerb = verb
-		return state, state.unmanaged(verb)
+		return state, api.Unmanaged(state.ID, verb)
 	}
 	outcome := state.take(verb, command, now)
 	if verb == api.VerbHold {
@@ -56,14 +56,6 @@ func Preview(state State, verb api.Verb, command api.Command, now time.Time) api
 	return after.resultOf(outcome, "", message)
 }
 
-func (s State) unmanaged(verb api.Verb) api.Result {
-	result := api.Result{ID: s.ID, Outcome: api.OutcomeFailed, Reason: api.ReasonUnmanaged, Message: "Hawser does not manage this resource; apply its manifest first"}
-	if verb == api.VerbDelete {
-		result.Outcome, result.Message = api.OutcomeAbsent, "Hawser does not manage this resource, so nothing was touched"
-	}
-	return result
-}
-
 func (s State) refuse(verb api.Verb, command api.Command, now time.Time) (api.Result, bool) {
 	fail := func(reason api.Reason, format string, args ...any) (api.Result, bool) {
 		return s.resultOf(api.OutcomeFailed, reason, fmt.Sprintf(format, args...)), true
@@ -71,11 +63,11 @@ func (s State) refuse(verb api.Verb, command api.Command, now time.Time) (api.Re
 	managed := s.Resource != nil
 	switch {
 	case managed && command.Owner != nil && *command.Owner != s.Resource.Object:
-		result := s.unmanaged(verb)
+		result := api.Unmanaged(s.ID, verb)
 		result.Message = fmt.Sprintf("this cloud resource belongs to %s, so nothing was touched", s.Resource.Object)
 		return result, true
 	case !managed && verb != api.VerbApply && verb != api.VerbDelete:
-		return s.unmanaged(verb), true
+		return api.Unmanaged(s.ID, verb), true
 	case verb == api.VerbApply:
 		if conflict := s.conflict(command); conflict != "" {
 			return fail(api.ReasonManagementConflict, "%s", conflict)

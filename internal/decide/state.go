@@ -149,7 +149,7 @@ func appendRecent[T any](list []T, item T, keep int) []T {
 }
 
 func (s *State) show(condition api.Condition, now time.Time) {
-	if condition.Phase != s.View.Condition.Phase || condition.Ready != s.View.Condition.Ready {
+	if condition.Ready != s.View.Condition.Ready || !condition.Ready && condition.Phase != s.View.Condition.Phase {
 		s.View.Since = now
 	}
 	s.View.Condition = condition

@@ -1,0 +1,74 @@
+// Package activities is Hawser's edge inside Temporal: each activity calls a service, or messages Resource workflows.
+package activities
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/hawser-dev/hawser/activities/cloud"
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/starter"
+)
+
+// Config is what the activities work with.
+type Config struct {
+	Temporal  client.Client
+	Resources *starter.Client
+	Cloud     *cloud.Cloud
+	// Tuning is passed on to every Resource. Watched says whether to poll through Watch workflows.
+	Tuning api.Tuning
+}
+
+type activities struct {
+	Config
+	watches watches
+}
+
+// Register adds every activity to a worker.
+func Register(registry worker.ActivityRegistry, config Config) {
+	a := &activities{Config: config}
+	register := func(name string, function any) {
+		registry.RegisterActivityWithOptions(function, activity.RegisterOptions{Name: name})
+	}
+	register(api.ActivityObserve, a.observe)
+	for _, action := range api.Actions() {
+		register(string(action), a.write)
+	}
+	register(api.ActivitySelect, a.selectResources)
+	register(api.ActivityHandOff, a.handOff)
+	register(api.ActivityAwait, a.await)
+	register(api.ActivityPoll, a.poll)
+}
+
+// keepAlive heartbeats until stop is called, so that a dead worker is noticed long before the activity's deadline.
+func keepAlive(ctx context.Context) (stop func()) {
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		ticker := time.NewTicker(max(activity.GetInfo(ctx).HeartbeatTimeout/5, time.Second))
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+				activity.RecordHeartbeat(ctx)
+			}
+		}
+	}()
+	return stop
+}
+
+// pause waits, and reports false if the activity or its worker is ending.
+func pause(ctx context.Context, delay time.Duration) bool {
+	select {
+	case <-time.After(delay):
+		return true
+	case <-ctx.Done():
+	case <-activity.GetWorkerStopChannel(ctx):
+	}
+	return false
+}

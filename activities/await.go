@@ -1,0 +1,92 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/starter"
+)
+
+const (
+	quickestLook = 50 * time.Millisecond
+	slowestLook  = 2 * time.Second
+	// lookCost spaces the rounds by their size, so that waiting never takes much of Temporal's time.
+	lookCost = 4 * time.Millisecond
+)
+
+// await reads the awaited resources' memos until there is news worth a workflow task.
+func (a *activities) await(ctx context.Context, input api.AwaitInput) (api.Replies, error) {
+	defer keepAlive(ctx)()
+	began := time.Now()
+	latest := make([]api.Reply, len(input.Awaited))
+	for {
+		open, err := a.lookAtOpen(ctx, input.Awaited, latest)
+		if err != nil {
+			return api.Replies{}, err
+		}
+		news := slices.DeleteFunc(slices.Clone(latest), func(reply api.Reply) bool {
+			return api.DigestOf(reply.Result) == input.Awaited[reply.Index].Known
+		})
+		waited := time.Since(began)
+		left := time.Duration(input.Limit) - waited
+		if open == 0 || left <= 0 || input.First && open < len(latest) || len(news) > 0 && waited >= time.Duration(input.ReportAfter) {
+			return api.Replies{Replies: news}, nil
+		}
+		if !pause(ctx, min(max(min(waited/10, slowestLook), quickestLook, time.Duration(open)*lookCost), left)) {
+			return api.Replies{Replies: news}, ctx.Err()
+		}
+	}
+}
+
+// lookAtOpen refreshes the replies that are not final, and counts those that still are not.
+func (a *activities) lookAtOpen(ctx context.Context, awaited []api.Awaited, latest []api.Reply) (int, error) {
+	isOpen := func(reply api.Reply) bool {
+		return reply.Result.Outcome == "" || reply.Result.Outcome == api.OutcomePending
+	}
+	var group errgroup.Group
+	group.SetLimit(parallelCalls / 4)
+	for i := range awaited {
+		if isOpen(latest[i]) {
+			group.Go(func() (err error) {
+				latest[i].Index = i
+				latest[i].Result, latest[i].Since, err = a.answerTo(ctx, awaited[i])
+				return err
+			})
+		}
+	}
+	err := group.Wait()
+	open := 0
+	for _, reply := range latest {
+		if isOpen(reply) {
+			open++
+		}
+	}
+	return open, err
+}
+
+// answerTo reads a request's answer from the memo, or by a query when another request has come since.
+// It leaves out what the request workflow already knows: the ID and the object.
+func (a *activities) answerTo(ctx context.Context, awaited api.Awaited) (api.Result, time.Time, error) {
+	summary, err := a.Resources.Summary(ctx, awaited.ID)
+	if err == nil && summary.Request == awaited.Request {
+		return api.Result{Outcome: summary.Outcome, Reason: summary.Reason, Message: summary.Message}, summary.Since, nil
+	}
+	var status api.Status
+	if err == nil {
+		status, err = a.Resources.Status(ctx, awaited.ID)
+	}
+	if errors.Is(err, starter.ErrNotManaged) {
+		return api.Result{Outcome: api.OutcomeFailed, Reason: api.ReasonUnmanaged, Message: "its workflow was ended before it answered; apply the manifest again"}, time.Time{}, nil
+	}
+	for _, answer := range status.Answers {
+		if answer.Request == awaited.Request {
+			return api.Result{Outcome: answer.Outcome, Reason: answer.Reason, Message: answer.Message}, status.Since, nil
+		}
+	}
+	return api.Result{Outcome: api.OutcomeFailed, Reason: api.ReasonSuperseded, Message: "its workflow no longer knows this request: newer ones have come, or it was reset"}, status.Since, err
+}

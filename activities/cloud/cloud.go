@@ -1,0 +1,128 @@
+// Package cloud picks the service for a resource, and turns the services' errors into problems.
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hawser-dev/hawser/activities/dataflow"
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/gcp"
+)
+
+// Service observes and changes the resources of one Google API. Every method is safe to repeat, except a job launch.
+type Service interface {
+	// Observe reads one resource and compares it with its manifest.
+	Observe(ctx context.Context, input api.ObserveInput) (api.Observation, error)
+	// Write makes one change.
+	Write(ctx context.Context, input api.WriteInput) (api.WriteResult, error)
+	// List gives, by name, the Observation.Digest of everything in a scope. A partial list is an error.
+	List(ctx context.Context, scope api.Path) (map[string]string, error)
+}
+
+// Lister is a Service that can observe many resources of one scope with fewer calls than one at a time.
+type Lister interface {
+	// Snapshot lists a scope, and gives a function that observes from that list wherever it suffices.
+	Snapshot(ctx context.Context, scope api.Path) (func(context.Context, api.ObserveInput) (api.Observation, error), error)
+}
+
+var _ Lister = (*dataflow.Service)(nil)
+
+// Config is what the services need.
+type Config struct {
+	Connection *gcp.Connection
+	// Labels is the default of the labels annotation.
+	Labels api.LabelMode
+}
+
+// Cloud is all the services together.
+type Cloud struct {
+	services map[api.Service]Service
+	labels   api.LabelMode
+}
+
+// New builds the services.
+func New(ctx context.Context, config Config) (*Cloud, error) {
+	jobs, err := dataflow.New(ctx, config.Connection)
+	if err != nil {
+		return nil, err
+	}
+	return &Cloud{services: map[api.Service]Service{api.Dataflow: jobs}, labels: config.Labels}, nil
+}
+
+func (c *Cloud) serviceOf(path api.Path) (Service, error) {
+	for _, kind := range api.Kinds() {
+		if service := c.services[kind.Service]; service != nil && kind.Collection == path.Collection {
+			return service, nil
+		}
+	}
+	return nil, &api.Problem{Class: api.ProblemRefused, Message: fmt.Sprintf("this worker does not manage %s; upgrade it", path.Collection)}
+}
+
+// Observe looks at one resource. A failure is part of the observation, which then says nothing else.
+func (c *Cloud) Observe(ctx context.Context, input api.ObserveInput) api.Observation {
+	service, err := c.serviceOf(input.Resource.Path)
+	if err != nil {
+		return api.Observation{Problem: problemOf(err)}
+	}
+	return c.observeWith(ctx, service.Observe, input)
+}
+
+// Snapshot gives a function like Observe for the resources of one scope, which reads by lists where they suffice.
+func (c *Cloud) Snapshot(ctx context.Context, scope api.Path) func(context.Context, api.ObserveInput) api.Observation {
+	service, _ := c.serviceOf(scope)
+	lister, ok := service.(Lister)
+	if !ok {
+		return c.Observe
+	}
+	observe, err := lister.Snapshot(ctx, scope)
+	return func(ctx context.Context, input api.ObserveInput) api.Observation {
+		if err != nil {
+			return api.Observation{Problem: problemOf(err)}
+		}
+		return c.observeWith(ctx, observe, input)
+	}
+}
+
+func (c *Cloud) observeWith(ctx context.Context, observe func(context.Context, api.ObserveInput) (api.Observation, error), input api.ObserveInput) api.Observation {
+	mode := input.Resource.Policy().Labels
+	input.Unlabelled = mode == api.LabelsNone || mode == "" && c.labels == api.LabelsNone
+	seen, err := observe(ctx, input)
+	if err != nil {
+		return api.Observation{Problem: problemOf(err)}
+	}
+	seen.Unlabelled = seen.Unlabelled || input.Unlabelled
+	return seen
+}
+
+// Write makes one change.
+func (c *Cloud) Write(ctx context.Context, input api.WriteInput) (api.WriteResult, *api.Problem) {
+	service, err := c.serviceOf(input.Resource.Path)
+	if err != nil {
+		return api.WriteResult{}, problemOf(err)
+	}
+	result, err := service.Write(ctx, input)
+	return result, problemOf(err)
+}
+
+// List gives, by name, the digest of everything in a scope. With a problem, nothing is known.
+func (c *Cloud) List(ctx context.Context, scope api.Path) (map[string]string, *api.Problem) {
+	service, err := c.serviceOf(scope)
+	if err != nil {
+		return nil, problemOf(err)
+	}
+	digests, err := service.List(ctx, scope)
+	return digests, problemOf(err)
+}
+
+func problemOf(err error) *api.Problem {
+	if err == nil {
+		return nil
+	}
+	if problem, ok := errors.AsType[*api.Problem](err); ok {
+		return problem
+	}
+	classified := gcp.Classify(err)
+	return &api.Problem{Class: api.ProblemClass(classified.Class), Message: classified.Message, RetryAfter: api.Duration(classified.RetryAfter)}
+}

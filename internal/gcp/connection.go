@@ -1,0 +1,147 @@
+// Package gcp is the way to Google's APIs: one transport, and one place where errors are classified.
+package gcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/api/option"
+	transport "google.golang.org/api/transport/http"
+)
+
+// CallTimeout bounds one HTTP call. It is under the default settle window, so a launch cannot outlive the search for it.
+const CallTimeout = 45 * time.Second
+
+const cloudPlatformScope = "https://www.googleapis.com/auth/cloud-platform"
+
+// Config says how to reach Google.
+type Config struct {
+	// Endpoint replaces every API's base URL. With it no credentials are sent or looked for.
+	Endpoint string
+	// ReadOnly refuses every call that is not a read, before it leaves the process.
+	ReadOnly bool
+}
+
+// Connection is an HTTP client for Google's APIs, and where to find them.
+type Connection struct {
+	HTTP     *http.Client
+	endpoint string
+}
+
+// Connect makes a connection. Credentials are looked for at the first call, so a worker can start without any.
+func Connect(config Config) (*Connection, error) {
+	base := http.DefaultTransport.(*http.Transport).Clone()
+	base.MaxIdleConns, base.MaxIdleConnsPerHost = 256, 256
+	var route http.RoundTripper = base
+	endpoint, err := CleanEndpoint(config.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	if endpoint == "" {
+		route = &authenticating{base: base}
+	}
+	if config.ReadOnly {
+		route = readOnly{route}
+	}
+	return &Connection{HTTP: &http.Client{Transport: route, Timeout: CallTimeout}, endpoint: endpoint}, nil
+}
+
+// CleanEndpoint checks a base URL and gives it without a final slash.
+func CleanEndpoint(endpoint string) (string, error) {
+	if endpoint == "" {
+		return "", nil
+	}
+	parsed, err := url.Parse(endpoint)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.RawQuery != "" || parsed.User != nil {
+		return "", errors.New("the Google endpoint must be a base URL such as http://127.0.0.1:8085")
+	}
+	return strings.TrimRight(endpoint, "/"), nil
+}
+
+// BaseURL is the root of a service such as "dataflow", with a final slash.
+func (c *Connection) BaseURL(service string) string {
+	if c.endpoint != "" {
+		return c.endpoint + "/"
+	}
+	return "https://" + service + ".googleapis.com/"
+}
+
+// Options sets up one of Google's generated clients.
+func (c *Connection) Options(service string) []option.ClientOption {
+	return []option.ClientOption{option.WithHTTPClient(c.HTTP), option.WithEndpoint(c.BaseURL(service))}
+}
+
+type readOnly struct{ next http.RoundTripper }
+
+func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodGet {
+		return r.next.RoundTrip(request)
+	}
+	return nil, refuse(request, &Error{Class: Refused, Message: "the worker is read-only, so the write was not sent"})
+}
+
+// refuse ends a request that will not be sent, closing its body as a RoundTripper must.
+func refuse(request *http.Request, cause *Error) error {
+	if request.Body != nil {
+		_ = request.Body.Close()
+	}
+	return cause
+}
+
+// authenticating adds Application Default Credentials. It tells a failure to get a token, after which nothing
+// was sent, from a failure of the call itself, after which a write may have happened.
+type authenticating struct {
+	base http.RoundTripper
+
+	mutex  sync.Mutex
+	signed http.RoundTripper
+}
+
+// sendError marks an error from below the credentials.
+type sendError struct{ error }
+
+func (e sendError) Unwrap() error { return e.error }
+
+type marking struct{ next http.RoundTripper }
+
+func (m marking) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := m.next.RoundTrip(request)
+	if err != nil {
+		return nil, sendError{err}
+	}
+	return response, nil
+}
+
+func (a *authenticating) RoundTrip(request *http.Request) (*http.Response, error) {
+	signed, err := a.transport()
+	if err != nil {
+		return nil, refuse(request, &Error{Class: Refused, Message: fmt.Sprintf(
+			"no Google credentials (%v); run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS for the worker", err)})
+	}
+	response, err := signed.RoundTrip(request)
+	if err != nil && !errors.As(err, new(sendError)) {
+		return nil, &Error{Class: Unreachable, Message: fmt.Sprintf("cannot get a Google access token: %v", err)}
+	}
+	return response, err
+}
+
+func (a *authenticating) transport() (http.RoundTripper, error) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.signed == nil {
+		// The credentials outlive the call that first needs them.
+		signed, err := transport.NewTransport(context.Background(), marking{a.base},
+			option.WithScopes(cloudPlatformScope), option.WithTelemetryDisabled(), option.WithUserAgent("hawser"))
+		if err != nil {
+			return nil, err
+		}
+		a.signed = signed
+	}
+	return a.signed, nil
+}

@@ -1,0 +1,158 @@
+// Package plan says what apply would do. It runs the Resource workflow's own decision function and writes nothing.
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hawser-dev/hawser/activities/cloud"
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/decide"
+	"github.com/hawser-dev/hawser/internal/gcp"
+	"github.com/hawser-dev/hawser/starter"
+)
+
+const (
+	parallelReads = 32
+	// fewestToList is how many resources of one scope make listing it cheaper than reading each.
+	fewestToList = 3
+)
+
+// Request is what to plan.
+type Request struct {
+	Resources   []api.Resource
+	Environment api.Environment
+	// Client is nil when no Temporal answers. The plan is then that of a first apply.
+	Client *starter.Client
+}
+
+type observer func(context.Context, api.ObserveInput) api.Observation
+
+// Run plans every resource.
+func Run(ctx context.Context, request Request) (api.Report, error) {
+	connection, err := gcp.Connect(gcp.Config{Endpoint: request.Environment.GoogleEndpoint, ReadOnly: true})
+	if err != nil {
+		return api.Report{}, err
+	}
+	services, err := cloud.New(ctx, cloud.Config{Connection: connection, Labels: request.Environment.Labels})
+	if err != nil {
+		return api.Report{}, err
+	}
+	var (
+		reads     errgroup.Group
+		observers map[string]observer
+	)
+	reads.Go(func() error { observers = observersOf(ctx, services, request.Resources); return nil })
+	memory := recall(ctx, request)
+	_ = reads.Wait()
+
+	results := make([]api.Result, len(request.Resources))
+	first := map[string]api.Object{}
+	reads.SetLimit(parallelReads)
+	for i, resource := range request.Resources {
+		state := memory.states[resource.ID()]
+		if owner, taken := first[resource.ID()]; taken && state.Resource == nil {
+			state.Resource = &api.Resource{Object: owner}
+		}
+		first[resource.ID()] = resource.Object
+		reads.Go(func() error {
+			if managed, ok := memory.byObject[resource.Object]; ok && managed.ID != resource.ID() {
+				results[i] = refused(api.PathChanged(resource.ID(), managed))
+			} else {
+				results[i] = planOne(ctx, state, resource, observers[resource.Path.Scope()])
+			}
+			results[i].ID, results[i].Object = resource.ID(), resource.Object
+			return nil
+		})
+	}
+	_ = reads.Wait()
+	return api.Report{Results: results, Warnings: memory.warnings}, ctx.Err()
+}
+
+// observersOf gives, by scope, the cheapest way to read the resources.
+func observersOf(ctx context.Context, services *cloud.Cloud, resources []api.Resource) map[string]observer {
+	counts := map[string]int{}
+	var scopes []api.Path
+	for _, resource := range resources {
+		if counts[resource.Path.Scope()]++; counts[resource.Path.Scope()] == 1 {
+			scopes = append(scopes, resource.Path)
+		}
+	}
+	found := make([]observer, len(scopes))
+	var lists errgroup.Group
+	lists.SetLimit(parallelReads)
+	for i, scope := range scopes {
+		found[i] = services.Observe
+		if counts[scope.Scope()] >= fewestToList {
+			lists.Go(func() error { found[i] = services.Snapshot(ctx, scope); return nil })
+		}
+	}
+	_ = lists.Wait()
+	observers := map[string]observer{}
+	for i, scope := range scopes {
+		observers[scope.Scope()] = found[i]
+	}
+	return observers
+}
+
+func planOne(ctx context.Context, before decide.State, resource api.Resource, observe observer) api.Result {
+	now := time.Now()
+	if before.Intent.Delete && !before.Intent.DeleteBlocked {
+		return api.Result{Outcome: api.OutcomeCreate, Reason: api.ReasonDeleting, Message: "would wait for the delete under way, and then create it"}
+	}
+	before.ID, before.Requests = resource.ID(), decide.Requests{}
+	state, accepted := decide.Accept(before, api.VerbApply, api.Command{Request: "plan", Resource: &resource}, now)
+	if accepted.Outcome != api.OutcomePending {
+		return refused(accepted)
+	}
+	state.Retry = decide.Retry{}
+	seen := observe(ctx, state.ObserveInput())
+	if seen.Problem != nil {
+		return api.Result{Outcome: api.OutcomeFailed, Reason: api.ReasonUnreachable, Message: "cannot read it: " + seen.Problem.Message}
+	}
+	seen.Tuning = api.Tuning{Settle: api.Duration(time.Minute), PollInterval: api.Duration(time.Minute)}
+	state, step := decide.Next(state, seen, now)
+	result := verdict(state, step, seen)
+	result.Changes, result.Unverified, result.Foreign = state.View.Drift, state.View.Unverified, state.View.Foreign
+	return result
+}
+
+func verdict(state decide.State, step decide.Step, seen api.Observation) api.Result {
+	result := api.Result{Reason: step.Condition.Reason, Message: step.Condition.Message}
+	acquired := slices.ContainsFunc(state.Requests.Answered, func(answer api.Answer) bool { return answer.Outcome == api.OutcomeAcquired })
+	switch {
+	case step.Write != nil:
+		result.Outcome, result.Message = outcomeOf(state, step), fmt.Sprintf("would %s", result.Message)
+	case step.Settled && !step.Condition.Ready:
+		result.Outcome = api.OutcomeRefused
+	case acquired:
+		result.Outcome = api.OutcomeAcquire
+	case step.Settled:
+		result.Outcome = api.OutcomeUnchanged
+	case seen.Object != nil && !seen.Object.Exists && !state.Object.Owned:
+		// It waits for a dependency, which this very apply may create.
+		result.Outcome = api.OutcomeCreate
+	default:
+		result.Outcome = api.OutcomePending
+	}
+	return result
+}
+
+func outcomeOf(state decide.State, step decide.Step) api.Outcome {
+	switch action := step.Write.Action; {
+	case action == api.ActionCreate, action == api.ActionLaunchJob && state.Memory.JobID == "":
+		return api.OutcomeCreate
+	case action.Launches(), (action == api.ActionDrainJob || action == api.ActionCancelJob) && state.Intent.Stop == "":
+		return api.OutcomeReplace
+	}
+	return api.OutcomeUpdate
+}
+
+func refused(result api.Result) api.Result {
+	result.Outcome = api.OutcomeRefused
+	return result
+}

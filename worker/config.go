@@ -1,0 +1,76 @@
+package worker
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/gcp"
+)
+
+// The values of Config.Polling.
+const (
+	PollingShared      = "shared"
+	PollingPerResource = "per-resource"
+)
+
+// The defaults of Config.
+const (
+	DefaultPollInterval = 30 * time.Second
+	DefaultSettle       = time.Minute
+)
+
+// Config is a worker's settings. The zero value is a production worker for Google itself, in namespace "default".
+type Config struct {
+	// Namespace is the Temporal namespace that the client is connected to.
+	Namespace string
+	// GoogleEndpoint sends every API's calls to one base URL, with no credentials.
+	GoogleEndpoint string
+	// Emulated says that GoogleEndpoint is the emulator inside `hawser up`, whose port may change between starts.
+	Emulated bool
+	// ReadOnly lets no write leave the process.
+	ReadOnly bool
+	// Reconfigure lets the worker replace the endpoint and mode that the namespace has recorded.
+	Reconfigure bool
+	// UI is the base URL of the Temporal web UI, for the links that `hawser describe` prints.
+	UI string
+
+	// Polling is PollingShared or PollingPerResource.
+	Polling      string
+	PollInterval time.Duration
+	// Settle is how long an unanswered launch is looked for before it is made again.
+	Settle time.Duration
+	// Labels is the default of the hawser.dev/labels annotation.
+	Labels api.LabelMode
+
+	Logger *slog.Logger
+}
+
+// Check reports the first setting that is wrong.
+func (c Config) Check() error {
+	_, err := c.complete()
+	return err
+}
+
+func (c Config) complete() (Config, error) {
+	c.Namespace = cmp.Or(c.Namespace, client.DefaultNamespace)
+	c.Polling = cmp.Or(c.Polling, PollingShared)
+	c.PollInterval, c.Settle = cmp.Or(c.PollInterval, DefaultPollInterval), cmp.Or(c.Settle, DefaultSettle)
+	c.Labels = cmp.Or(c.Labels, api.LabelsManaged)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	switch {
+	case c.Polling != PollingShared && c.Polling != PollingPerResource:
+		return c, fmt.Errorf("polling is %q; it must be %s or %s", c.Polling, PollingShared, PollingPerResource)
+	case c.Labels != api.LabelsManaged && c.Labels != api.LabelsNone:
+		return c, fmt.Errorf("labels is %q; it must be %s or %s", c.Labels, api.LabelsManaged, api.LabelsNone)
+	case c.PollInterval < 0 || c.Settle < 0:
+		return c, fmt.Errorf("the poll interval (%s) and the settle window (%s) cannot be negative", c.PollInterval, c.Settle)
+	}
+	var err error
+	c.GoogleEndpoint, err = gcp.CleanEndpoint(c.GoogleEndpoint)
+	return c, err
+}

@@ -1,0 +1,99 @@
+package workflows
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+// applyWorkflow validates all, hands each resource to its workflow, and waits until all have settled.
+func applyWorkflow(ctx workflow.Context, input json.RawMessage) (api.Report, error) {
+	var request api.ApplyRequest
+	if err := decodeStrictly(input, &request); err != nil {
+		return api.Report{}, err
+	}
+	selector, selectorErr := parseSelector(request.Selector)
+	book, bookErr := openBook(ctx)
+	if err := cmp.Or(checkApply(request), selectorErr, bookErr); err != nil {
+		return api.Report{}, err
+	}
+	all, err := gather(ctx, request.Input)
+	if err != nil {
+		return api.Report{}, err
+	}
+	var targets []target
+	for _, resource := range all.Resources {
+		if matches(selector, resource.Labels) {
+			command := api.Command{Resource: &resource, AcquireOnly: request.AcquireOnly, Set: request.Set, TakeOver: request.TakeOver}
+			targets = append(targets, target{api.Selected{ID: resource.ID(), Object: resource.Object}, command})
+		}
+	}
+	book.warnings = all.Warnings
+	if len(targets) == 0 && request.Selector != "" {
+		book.warnings = append(book.warnings, fmt.Sprintf("the selector %q matches no document", request.Selector))
+	}
+	book.addAll(all.Skipped)
+
+	pace := request.Pace
+	pace.NoWait = pace.NoWait && !request.Prune
+	if err := (&rollout{book: book, verb: api.VerbApply, pace: pace}).run(ctx, targets); err != nil {
+		return api.Report{}, err
+	}
+	if request.Prune {
+		err = prune(ctx, book, request, all.Resources)
+	}
+	return book.report(), err
+}
+
+func checkApply(request api.ApplyRequest) error {
+	switch {
+	case !hasDocuments(request.Input):
+		return invalid(`give manifests: YAML text, or a list of objects`)
+	case request.Set == "" && (request.Prune || request.TakeOver):
+		return invalid("prune and takeOver need a set")
+	case request.Prune && request.Selector != "":
+		return invalid("prune cannot go with a selector, which would leave out documents that are still wanted")
+	case request.Prune && request.AcquireOnly:
+		return invalid("prune cannot go with acquireOnly, which promises no write")
+	case request.MaxDeletes != nil && *request.MaxDeletes < 0:
+		return invalid("maxDeletes cannot be negative")
+	}
+	return checkSet(request.Set)
+}
+
+// prune deletes what is in the set and not in the request. It goes by cloud path, and only after everything else went well.
+func prune(ctx workflow.Context, book *book, request api.ApplyRequest, wanted []api.Resource) error {
+	if ctx.Err() != nil || !(api.Report{Results: book.results}).Succeeded() {
+		book.warnings = append(book.warnings, "nothing was pruned, because not everything was applied")
+		return nil
+	}
+	members, err := selectAll(ctx, api.SelectInput{Set: request.Set})
+	if err != nil {
+		return err
+	}
+	kept := map[string]bool{}
+	for _, resource := range wanted {
+		kept[resource.ID()] = true
+	}
+	surplus := slices.DeleteFunc(members, func(member api.Selected) bool { return kept[member.ID] })
+	limit := api.DefaultMaxDeletes
+	if request.MaxDeletes != nil {
+		limit = *request.MaxDeletes
+	}
+	var targets []target
+	for _, member := range surplus {
+		if len(surplus) > limit {
+			book.add(api.TooManyDeletes(member, len(surplus), limit))
+		} else {
+			targets = append(targets, target{member, api.Command{Set: request.Set}})
+		}
+	}
+	pace := request.Pace
+	pace.Soak = 0
+	return (&rollout{book: book, verb: api.VerbDelete, pace: pace}).run(ctx, targets)
+}

@@ -1,0 +1,120 @@
+package workflows
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/decide"
+	"github.com/hawser-dev/hawser/manifest"
+)
+
+// listen sets up the messages of a Resource. Handlers only record; the loop acts.
+func (r *resource) listen(ctx workflow.Context) error {
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		for wakes := workflow.GetSignalChannel(ctx, api.SignalWake); ; {
+			wakes.Receive(ctx, nil)
+			r.dirty, r.survey = true, true
+		}
+	})
+	errs := []error{
+		workflow.SetQueryHandler(ctx, api.QueryStatus, func() (api.Status, error) { return r.state.Status(), nil }),
+		workflow.SetQueryHandler(ctx, decide.QueryState, func() (decide.State, error) { return r.state, nil }),
+		workflow.SetQueryHandler(ctx, api.QueryPreview, func(preview api.Preview) (api.Result, error) {
+			if result, excluded := r.excludedBy(preview.Command); excluded {
+				return result, nil
+			}
+			return decide.Preview(r.state, preview.Verb, preview.Command, workflow.Now(ctx)), r.check(preview.Verb, preview.Command)
+		}),
+	}
+	for _, verb := range api.Verbs() {
+		errs = append(errs, workflow.SetUpdateHandlerWithOptions(ctx, string(verb),
+			func(ctx workflow.Context, input json.RawMessage) (api.Result, error) {
+				return r.accept(ctx, verb, input)
+			},
+			workflow.UpdateHandlerOptions{Validator: func(input json.RawMessage) error {
+				command, err := readCommand(input)
+				if err != nil {
+					return err
+				}
+				return r.check(verb, command)
+			}}))
+	}
+	return errors.Join(errs...)
+}
+
+func (r *resource) accept(ctx workflow.Context, verb api.Verb, input json.RawMessage) (api.Result, error) {
+	command, err := readCommand(input)
+	if err != nil {
+		return api.Result{}, err
+	}
+	if result, excluded := r.excludedBy(command); excluded {
+		return result, nil
+	}
+	if command.Request == "" {
+		command.Request = workflow.GetCurrentUpdateInfo(ctx).ID
+	}
+	var result api.Result
+	r.state, result = decide.Accept(r.state, verb, command, workflow.Now(ctx))
+	switch {
+	case result.Outcome == api.OutcomePending || r.state.Resource == nil:
+		r.dirty, r.changed = true, true
+	case verb == api.VerbHold:
+		r.publish(ctx)
+	}
+	return result, nil
+}
+
+// readCommand decodes an update's input, and prepares a manifest that came as a document.
+func readCommand(input json.RawMessage) (api.Command, error) {
+	var command api.Command
+	if err := decodeStrictly(input, &command); err != nil || command.Manifest == nil {
+		return command, err
+	}
+	loaded := manifest.LoadJSON(command.Manifest, manifest.Options{}) //workflowcheck:ignore loading is pure, and sorts what it takes from maps
+	if err := loaded.Err(); err != nil {
+		return command, invalid("%v", err)
+	}
+	if len(loaded.Resources) != 1 {
+		return command, invalid("manifest must hold one document of a managed kind, and holds %d", len(loaded.Resources))
+	}
+	command.Resource, command.Manifest = &loaded.Resources[0], nil
+	return command, nil
+}
+
+func (r *resource) check(verb api.Verb, command api.Command) error {
+	switch {
+	case verb == api.VerbApply && command.Resource == nil:
+		return invalid(`apply needs a manifest: {"manifest": {…}}`)
+	case verb == api.VerbApply && command.Resource.ID() != r.state.ID:
+		return invalid("the manifest is for workflow %s, not %s", command.Resource.ID(), r.state.ID)
+	case verb == api.VerbLabel:
+		if err := checkLabels(command.Labels, command.Remove); err != nil {
+			return err
+		}
+	}
+	if r.state.Resource != nil {
+		for _, key := range workflow.DeterministicKeys(command.Annotations) {
+			if err := manifest.CheckAnnotation(r.state.Resource.Kind, key, command.Annotations[key]); err != nil && command.Owner == nil {
+				return invalid("%v", err)
+			}
+		}
+	}
+	_, err := parseSelector(command.Selector)
+	return cmp.Or(err, checkSet(command.Set))
+}
+
+// excludedBy rechecks a bulk request's selector, because the list that nominated this resource may be stale.
+func (r *resource) excludedBy(command api.Command) (api.Result, bool) {
+	selector, err := parseSelector(command.Selector)
+	if err != nil || r.state.Resource == nil || matches(selector, r.state.Resource.Labels) {
+		return api.Result{}, false
+	}
+	return api.Result{
+		ID: r.state.ID, Object: r.state.Resource.Object, Outcome: api.OutcomeSkipped,
+		Reason: api.ReasonNotSelected, Message: "its labels do not match the selector",
+	}, true
+}

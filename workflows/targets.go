@@ -1,0 +1,117 @@
+package workflows
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+// target is a resource that a request is for, and what to tell it.
+type target struct {
+	api.Selected
+	command api.Command
+}
+
+// targetWorkflow is Delete, Drain, Relabel and their kin: one verb for resources chosen by ID, manifest or selector.
+func targetWorkflow(ctx workflow.Context, verb api.Verb, input json.RawMessage) (api.Report, error) {
+	var request api.TargetRequest
+	if err := decodeStrictly(input, &request); err != nil {
+		return api.Report{}, err
+	}
+	book, bookErr := openBook(ctx)
+	if err := cmp.Or(checkTargets(verb, request), bookErr); err != nil {
+		return api.Report{}, err
+	}
+	all, err := gather(ctx, request.Input)
+	if err != nil {
+		return api.Report{}, err
+	}
+	book.warnings = all.Warnings
+	book.addAll(all.Skipped)
+	targets, err := chooseTargets(ctx, verb, request, all.Resources)
+	if err != nil {
+		return api.Report{}, err
+	}
+	if len(targets) == 0 && request.Selector != "" {
+		book.warnings = append(book.warnings, fmt.Sprintf("the selector %q matches no resource", request.Selector))
+	}
+	err = (&rollout{book: book, verb: verb, pace: request.Pace, dryRun: request.DryRun}).run(ctx, targets)
+	return book.report(), err
+}
+
+func hasDocuments(input api.Input) bool {
+	return input.Manifests != nil || len(input.Resources)+len(input.Skipped)+input.Parts > 0
+}
+
+func checkTargets(verb api.Verb, request api.TargetRequest) error {
+	for _, id := range request.IDs {
+		if path, err := api.ParsePath(id); err != nil || path.Name == "" {
+			return invalid("%q in ids is not a cloud path such as projects/P/locations/R/jobs/NAME", id)
+		}
+	}
+	_, knownKind := api.KindNamed(request.Kind)
+	selector, err := parseSelector(request.Selector)
+	switch {
+	case err != nil:
+		return err
+	case len(request.IDs) == 0 && !hasDocuments(request.Input) && selector.Empty():
+		return invalid("choose resources with ids, manifests or selector")
+	case request.Kind != "" && !knownKind:
+		return invalid("kind %q is not one that Hawser manages", request.Kind)
+	case request.Abandon && verb != api.VerbDelete:
+		return invalid("abandon is for Delete")
+	case request.Soak != 0:
+		return invalid("soak is for Apply")
+	case verb == api.VerbLabel:
+		return checkLabels(request.Labels, request.Remove)
+	case len(request.Labels)+len(request.Remove) > 0:
+		return invalid("labels and remove are for Relabel")
+	}
+	return nil
+}
+
+func chooseTargets(ctx workflow.Context, verb api.Verb, request api.TargetRequest, documents []api.Resource) ([]target, error) {
+	shared := api.Command{Selector: request.Selector, Abandon: request.Abandon, Labels: request.Labels, Remove: request.Remove}
+	var targets []target
+	for _, resource := range documents {
+		command := shared
+		command.Owner = &resource.Object
+		if verb == api.VerbDelete {
+			command.Annotations = resource.Annotations
+		}
+		targets = append(targets, target{api.Selected{ID: resource.ID(), Object: resource.Object}, command})
+	}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(request.IDs))) {
+		targets = append(targets, target{api.Selected{ID: id}, shared})
+	}
+	if len(request.IDs) > 0 || hasDocuments(request.Input) {
+		return targets, nil
+	}
+	kind, _ := api.KindNamed(request.Kind)
+	selected, err := selectAll(ctx, api.SelectInput{Selector: request.Selector, Namespace: request.Namespace, Kind: kind.Name})
+	for _, resource := range selected {
+		command := shared
+		command.Owner = &resource.Object
+		targets = append(targets, target{resource, command})
+	}
+	return targets, err
+}
+
+func selectAll(ctx workflow.Context, input api.SelectInput) ([]api.Selected, error) {
+	var all []api.Selected
+	for {
+		var page api.Selection
+		if err := workflow.ExecuteActivity(messaging(ctx, "Find the resources", 0), api.ActivitySelect, input).Get(ctx, &page); err != nil {
+			return nil, err
+		}
+		if all = append(all, page.Resources...); !page.More {
+			return all, nil
+		}
+		input.After = all[len(all)-1].ID
+	}
+}

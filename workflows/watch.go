@@ -1,0 +1,63 @@
+package workflows
+
+import (
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+const (
+	// idleTicks is how many ticks in a row a Watch may find no resource, with no join, before it ends.
+	idleTicks = 10
+	// A list that keeps failing stretches the interval to at most 1<<longestStretch times its length.
+	longestStretch = 3
+	pollTimeout    = 15 * time.Minute
+)
+
+// watchWorkflow polls one scope for all the resources in it.
+func watchWorkflow(ctx workflow.Context, watch api.WatchInput) error {
+	joins := workflow.GetSignalChannel(ctx, api.SignalJoin)
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: pollTimeout, HeartbeatTimeout: heartbeatTimeout, Summary: "List the collection and wake what has changed",
+		RetryPolicy: &temporal.RetryPolicy{MaximumInterval: 30 * time.Second},
+	})
+	for {
+		var tick api.Tick
+		if err := workflow.ExecuteActivity(ctx, api.ActivityPoll, watch).Get(ctx, &tick); err != nil {
+			return err
+		}
+		watch = afterTick(watch, tick)
+		summary := fmt.Sprintf("%d watched, %d listed, %d woken", tick.Watched, tick.Listed, tick.Woken)
+		if tick.Problem != nil {
+			summary = "the list failed, so nobody was woken: " + tick.Problem.Message
+		}
+		interval := time.Duration(tick.Interval) << min(watch.FailedTicks, longestStretch)
+		if err := workflow.NewTimerWithOptions(ctx, interval, workflow.TimerOptions{Summary: summaryOf(summary)}).Get(ctx, nil); err != nil {
+			return err
+		}
+		for joins.ReceiveAsync(nil) {
+			watch.EmptyTicks = 0
+		}
+		switch {
+		case watch.EmptyTicks >= idleTicks:
+			return nil
+		case dueToRollOver(ctx):
+			return workflow.NewContinueAsNewError(ctx, api.WorkflowWatch, watch)
+		}
+	}
+}
+
+func afterTick(watch api.WatchInput, tick api.Tick) api.WatchInput {
+	next := api.WatchInput{Scope: watch.Scope}
+	if tick.Watched == 0 {
+		next.EmptyTicks = watch.EmptyTicks + 1
+	}
+	if tick.Problem != nil {
+		next.FailedTicks = watch.FailedTicks + 1
+	}
+	return next
+}
