@@ -15,6 +15,11 @@ type applyFlags struct {
 	pace        paceFlags
 	selector    string
 	acquireOnly bool
+	set         string
+	takeOver    bool
+	prune       bool
+	// maxDeletes is nil for the default.
+	maxDeletes *int
 }
 
 func (a *app) applyCommand() *cobra.Command {
@@ -44,6 +49,10 @@ The request is durable: closing the terminal does not end it, nor a staged rollo
 	registerSelector(command, &flags.selector)
 	command.Flags().DurationVar(&flags.pace.soak, "soak", 0, "how long a changed resource must stay Ready before the next one starts")
 	command.Flags().BoolVar(&flags.acquireOnly, "acquire-only", false, "take over what exists and matches, and fail the rest")
+	command.Flags().StringVar(&flags.set, "set", "", "record that the resources come from the set `NAME`, such as a repository")
+	command.Flags().BoolVar(&flags.takeOver, "take-over", false, "with --set, take resources that another set holds")
+	command.Flags().BoolVar(&flags.prune, "prune", false, "with --set, delete its resources that the manifests lack, once all else has succeeded")
+	flags.maxDeletes = command.Flags().Int("max-deletes", api.DefaultMaxDeletes, "prune nothing if more than `N` resources would go")
 	_ = command.MarkFlagRequired("filename")
 	return command
 }
@@ -54,6 +63,14 @@ func (f *applyFlags) check(command *cobra.Command) error {
 	}
 	if _, err := parseSelector(f.selector); err != nil {
 		return err
+	}
+	switch {
+	case f.set == "" && (f.prune || f.takeOver):
+		return usagef("--prune and --take-over need --set NAME")
+	case f.prune && (f.selector != "" || f.acquireOnly):
+		return usagef("--prune goes with neither -l nor --acquire-only")
+	case *f.maxDeletes < 0:
+		return usagef("--max-deletes cannot be negative")
 	}
 	return f.pace.check()
 }
@@ -73,6 +90,7 @@ func (a *app) apply(ctx context.Context, conn *connection, flags *applyFlags) er
 		Input:    api.Input{Part: api.Part{Resources: loaded.Resources, Skipped: loaded.Skipped}},
 		Pace:     flags.pace.pace(),
 		Selector: flags.selector, AcquireOnly: flags.acquireOnly,
+		Set: flags.set, TakeOver: flags.takeOver, Prune: flags.prune, MaxDeletes: flags.maxDeletes,
 	})
 	if err != nil {
 		return err

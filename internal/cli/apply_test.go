@@ -22,6 +22,7 @@ func TestBadUsageIsExitTwoAndSendsNothing(t *testing.T) {
 			"aply", "apply", "apply --bogus", "apply -f - extra", "apply -f - -o xml", "apply -f no-such-file.yaml",
 			"apply -f - --var NOVALUE", "apply -f - -l a=(", "apply -f - --selector=", "apply -f - --max-in-flight -1",
 			"apply -f - --timeout soon", "validate", "get bucket", "get -l a=(", "describe dataflowjob",
+			"apply -f - --prune", "apply -f - --set s --prune -l a=b", "plan", "plan -f - --google-endpoint nonsense",
 			"delete", "delete dataflowjob", "delete -n shop --yes", "delete --selector= --yes", "delete -l team=data",
 			"delete dataflowjob/a dataflowjob/b", "delete dataflowjob/a -f -", "delete -l a=b --yes --project p",
 			"label dataflowjob/a", "label dataflowjob/a Owner=Me", "label dataflowjob/a k=v k-", "label k=v",
@@ -48,7 +49,9 @@ func TestApplySendsTheFlagsAndPrintsTheResults(t *testing.T) {
 		assert.Equal(t, api.Pace{MaxInFlight: 2, MaxFailures: 1, Soak: api.Duration(5 * time.Minute), Timeout: api.Duration(time.Hour)}, sent.Pace)
 
 		s.answer(flexResult("shop", "orders", api.OutcomeFailed))
-		assert.Equal(t, exitFailed, s.run("apply", "-f", "-").code)
+		assert.Equal(t, exitFailed, s.run("apply", "-f", "-", "--set=repo", "--prune", "--max-deletes=0").code)
+		sent = s.temporal.Runs[1].Input.(api.ApplyRequest)
+		assert.Equal(t, []any{"repo", true, 0}, []any{sent.Set, sent.Prune, *sent.MaxDeletes})
 
 		s.temporal.OnStart = func(run *temporalfake.Run) {
 			run.Err = temporal.NewApplicationError("too many", api.ErrorInvalidRequest)

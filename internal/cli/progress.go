@@ -48,6 +48,10 @@ func describeTrouble(err error) string {
 	return "No news of the request. Still waiting: " + err.Error()
 }
 
+func awaitsItsTurn(result api.Result) bool {
+	return result.Outcome == api.OutcomePending && result.Reason == ""
+}
+
 // plainProgress writes one line for each change, for logs.
 type plainProgress struct {
 	log     io.Writer
@@ -58,7 +62,7 @@ type plainProgress struct {
 func (p *plainProgress) show(update starter.Update) {
 	for _, result := range update.Changed {
 		key, line := result.ID+result.String(), strings.Join(resultRow(result), " ")
-		if result.Outcome != api.OutcomeSkipped && p.said[key] != line {
+		if result.Outcome != api.OutcomeSkipped && !awaitsItsTurn(result) && p.said[key] != line {
 			p.said[key] = line
 			linef(p.log, "… %s", line)
 		}
@@ -112,7 +116,7 @@ func liveLines(update starter.Update, elapsed time.Duration, maxRows int) []stri
 	var failed, underWay, queued []api.Result
 	for _, result := range update.Results {
 		switch {
-		case result.Outcome == api.OutcomePending && (result.Reason == "" || result.Reason == api.ReasonNotReached):
+		case awaitsItsTurn(result):
 			queued = append(queued, result)
 		case result.Outcome == api.OutcomePending:
 			underWay = append(underWay, result)

@@ -74,6 +74,7 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 	_ = root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp))
 	root.AddCommand(
 		a.validateCommand(),
+		a.planCommand(),
 		a.applyCommand(),
 		a.getCommand(),
 		a.describeCommand(),

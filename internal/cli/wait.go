@@ -27,7 +27,7 @@ func (f *paceFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.noWait, "no-wait", false, "return as soon as the request is accepted")
 	flags.DurationVar(&f.timeout, "timeout", api.DefaultTimeout, "how long to wait; the work goes on after it")
-	flags.IntVar(&f.maxInFlight, "max-in-flight", 0, "change at most `N` resources at a time (default all)")
+	flags.IntVar(&f.maxInFlight, "max-in-flight", 0, "change at most `N` resources at a time (default all, or 1 in a staged rollout)")
 	flags.IntVar(&f.maxFailures, "max-failures", 0, "start nothing new once `N` resources have failed (default no limit)")
 }
 
