@@ -18,6 +18,8 @@ type Deps struct {
 	Version string
 	// Dial connects to Temporal. The default is client.DialContext.
 	Dial func(context.Context, client.Options) (client.Client, error)
+	// StartServer starts the embedded Temporal server, which only the main package links.
+	StartServer func(context.Context, ServerConfig) (Server, error)
 }
 
 // app is one run of the command line: its surroundings and the flags that every command takes.
@@ -73,6 +75,9 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 	flags.VarP(&a.output, "output", "o", "how to print results: table, json or yaml")
 	_ = root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp))
 	root.AddCommand(
+		a.upCommand(),
+		a.workerCommand(),
+		a.emulatorCommand(),
 		a.validateCommand(),
 		a.planCommand(),
 		a.applyCommand(),

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+
+	"github.com/hawser-dev/hawser/internal/emulator"
+	"github.com/hawser-dev/hawser/worker"
+)
+
+// ServerConfig is what `up` asks of its Temporal server. A port of 0 is any free one.
+type ServerConfig struct {
+	DataDir          string
+	Port, UIPort     int
+	SearchAttributes []string
+}
+
+// Server is a Temporal server in this process, with the namespace "default". It has its data folder to itself.
+type Server interface {
+	Address() string
+	UIURL() string
+	Stop() error
+}
+
+// stack is what `up` has running.
+type stack struct {
+	server Server
+	conn   *connection
+	// stops run last to first.
+	stops []func() error
+}
+
+func (s *stack) onStop(stop func() error) { s.stops = append(s.stops, stop) }
+
+func (s *stack) stop() (err error) {
+	for _, stop := range slices.Backward(s.stops) {
+		err = errors.Join(err, stop())
+	}
+	return err
+}
+
+// startStack starts the server first, because its lock is what makes the data folder ours. The caller stops s either way.
+func (a *app) startStack(ctx context.Context, flags *upFlags, s *stack) (err error) {
+	if a.StartServer == nil {
+		return errors.New("this program has no embedded Temporal server")
+	}
+	if s.server, err = a.StartServer(ctx, flags.server); err != nil {
+		return err
+	}
+	s.onStop(s.server.Stop)
+
+	folder := flags.folder()
+	if err := folder.claim(); err != nil {
+		return err
+	}
+	logFile, err := folder.openWorkerLog()
+	if err != nil {
+		return err
+	}
+	s.onStop(logFile.Close)
+
+	cfg := flags.worker.config
+	cfg.Namespace, cfg.UI, cfg.Logger = client.DefaultNamespace, s.server.UIURL(), slog.New(slog.NewTextHandler(logFile, nil))
+	if flags.emulate {
+		served, err := serveEmulator("127.0.0.1:0", emulator.Config{
+			Step: defaultEmulatorStep, NoQuota: true, StateFile: folder.file(emulatorStateFile),
+		})
+		if err != nil {
+			return err
+		}
+		s.onStop(served.stop)
+		cfg.GoogleEndpoint, cfg.Emulated = served.url, true
+	}
+	return a.joinServer(ctx, cfg, !flags.noWorker, s)
+}
+
+// joinServer ignores the user's Temporal settings: their TLS and keys are meant for another server.
+func (a *app) joinServer(ctx context.Context, cfg worker.Config, work bool, s *stack) error {
+	temporal, err := a.dial(ctx, client.Options{
+		HostPort: s.server.Address(), Namespace: cfg.Namespace, Logger: log.NewStructuredLogger(cfg.Logger),
+	})
+	if err != nil {
+		return err
+	}
+	s.onStop(func() error { temporal.Close(); return nil })
+
+	if work {
+		running, err := worker.Start(ctx, temporal, cfg)
+		if err != nil {
+			return err
+		}
+		s.onStop(func() error { running.Stop(); return nil })
+	} else if err := worker.Prepare(ctx, temporal, cfg); err != nil {
+		return err
+	}
+	s.conn, err = newConnection(ctx, temporal, cfg.Namespace)
+	return err
+}

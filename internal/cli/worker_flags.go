@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"net/url"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/worker"
+)
+
+// workerFlags are the worker's settings, which `worker` and `up` share.
+type workerFlags struct {
+	config worker.Config
+	set    *pflag.FlagSet
+}
+
+// settings holds the flags that also have a HAWSER_… variable.
+func (f *workerFlags) settings() *pflag.FlagSet {
+	if f.set == nil {
+		f.set = pflag.NewFlagSet("worker", pflag.ContinueOnError)
+	}
+	return f.set
+}
+
+func (f *workerFlags) register(command *cobra.Command) {
+	set, cfg := f.settings(), &f.config
+	set.StringVar(&cfg.GoogleEndpoint, "google-endpoint", "", "send Google API calls to this base `URL`, with no credentials")
+	set.BoolVar(&cfg.ReadOnly, "read-only", false, "observe and report, but let no write to the cloud leave the process")
+	set.BoolVar(&cfg.Reconfigure, "reconfigure", false, "replace the endpoint and mode that the Temporal namespace records, if they differ")
+	set.StringVar(&cfg.Polling, "polling", worker.PollingShared, "how changes in the cloud are noticed: shared or per-resource")
+	set.DurationVar(&cfg.PollInterval, "poll-interval", worker.DefaultPollInterval, "how often the cloud is read")
+	set.DurationVar(&cfg.Settle, "settle", worker.DefaultSettle, "how long a launch with an unclear result is looked for before it is tried again")
+	set.StringVar((*string)(&cfg.Labels), "labels", string(api.LabelsManaged), "the default of the hawser.dev/labels annotation: managed or none")
+	advertiseVariables(set)
+	command.Flags().AddFlagSet(set)
+}
+
+// resolve fills in the variables and checks the result.
+func (f *workerFlags) resolve() error {
+	if err := readVariables(f.set); err != nil {
+		return err
+	}
+	// To the worker a zero means its default, which is not what someone who types 0 is asking for.
+	if f.config.PollInterval <= 0 || f.config.Settle <= 0 {
+		return usagef("--poll-interval and --settle must be above zero")
+	}
+	if ui, err := url.Parse(f.config.UI); f.config.UI != "" && (err != nil || ui.Host == "") {
+		return usagef("--ui-url is %q; it must be a URL such as https://temporal.example.com", f.config.UI)
+	}
+	if err := f.config.Check(); err != nil {
+		return &failure{code: exitUsage, err: err}
+	}
+	return nil
+}
