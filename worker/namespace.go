@@ -44,6 +44,9 @@ func recordEnvironment(ctx context.Context, resources *starter.Client, config Co
 	switch {
 	case found && recorded == wanted:
 		return nil
+	case recorded.Emulated && !sameCloud:
+		return fmt.Errorf("Temporal namespace %q belongs to `hawser up --emulate`, which even --reconfigure does not change; "+
+			"start the worker with --google-endpoint %s, or use another server", config.Namespace, recorded.GoogleEndpoint)
 	case found && !config.Reconfigure && (!sameCloud || recorded.ReadOnly != wanted.ReadOnly):
 		return fmt.Errorf("Temporal namespace %q is set up for %s, and this worker for %s; use the same settings or another namespace, "+
 			"or stop the other workers and start with --reconfigure", config.Namespace, describe(recorded), describe(wanted))
