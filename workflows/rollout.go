@@ -90,7 +90,7 @@ func (r *rollout) enqueue(ctx workflow.Context, targets []target) error {
 	for _, target := range targets {
 		line := r.book.add(api.Result{ID: target.ID, Object: target.Object, Outcome: api.OutcomePending, Message: "not started yet"})
 		// The first run's ID and start survive a reset of this workflow, so what it sends again counts once.
-		target.command.Request, target.command.Stamp = fmt.Sprintf("%.8s.%d", info.FirstRunID, line), info.WorkflowStartTime
+		target.command.Request, target.command.Stamp = commandID(info.FirstRunID, line), info.WorkflowStartTime
 		r.queued = append(r.queued, &item{target: target, line: line})
 	}
 	// What is referred to goes first, and is deleted last, so that a limit on places cannot deadlock.
@@ -102,6 +102,9 @@ func (r *rollout) enqueue(ctx workflow.Context, targets []target) error {
 	})
 	return nil
 }
+
+// commandID needs the whole run ID: it begins with the time, which requests within a minute of each other share.
+func commandID(runID string, line int) string { return fmt.Sprintf("%s.%d", runID, line) }
 
 func (r *rollout) halted() bool { return r.pace.MaxFailures > 0 && r.failures >= r.pace.MaxFailures }
 
