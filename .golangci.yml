@@ -160,7 +160,7 @@ linters:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
         server:
           list-mode: lax
-          files: ["$all", "!$test", "!**/cmd/hawser/*.go", "!**/integration/**", "!**/internal/embedded/**", "!**/internal/deps/**"]
+          files: ["$all", "!$test", "!**/cmd/hawser/*.go", "!**/integration/**", "!**/internal/embedded/**"]
           deny:
             - {pkg: github.com/hawser-dev/hawser/internal/embedded, desc: "the server is slow to link, so only main imports it"}
             - {pkg: go.temporal.io/server, desc: "the server is slow to link, so only internal/embedded imports it"}
