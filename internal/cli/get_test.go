@@ -98,6 +98,7 @@ func TestWatchPrintsEachChangeOnce(t *testing.T) {
 		var seen []string
 		for line := range strings.Lines(got.out) {
 			seen = append(seen, strings.Fields(line)[2]+" "+strings.Fields(line)[4])
+			assert.Equal(t, strings.Index(got.out, "SINCE"), strings.Index(line, " "+strings.Fields(line)[5])+1, "columns stay aligned")
 		}
 		assert.Equal(t, []string{"NAME PHASE", "orders Failed", "orders Ready", "ledger Failed", "ledger Deleted"}, seen)
 		assert.Equal(t, 1, strings.Count(got.errors, "still trying"))

@@ -111,7 +111,8 @@ func (a *app) printChanges(ctx context.Context, conn *connection, w *watcher, li
 	if a.output != formatTable {
 		return a.printManifests(ctx, conn, changed)
 	}
-	// The steady rows are laid out too, and then left off, so that the columns keep their places.
+	// The steady rows and one of the widest phase are laid out too, and then left off, so that the columns keep their places.
+	steady = append(steady, api.Summary{Condition: api.Condition{Phase: api.PhaseCreating}})
 	var table strings.Builder
 	if err := writeTable(&table, summaryRows(slices.Concat(changed, steady), time.Now())); err != nil {
 		return err
