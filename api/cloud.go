@@ -55,6 +55,14 @@ type Memory struct {
 type Declared struct {
 	Labels   []string `json:"labels,omitempty"`
 	Backends []string `json:"backends,omitempty"`
+	// Lifetime is for a cluster that reads its autoDeleteTtl back only as a time.
+	Lifetime Lifetime `json:"lifetime,omitzero"`
+}
+
+// Lifetime is the autoDeleteTtl that is in force, and the time of deletion that went with it.
+type Lifetime struct {
+	TTL   string `json:"ttl,omitempty"`
+	Until string `json:"until,omitempty"`
 }
 
 // Launch is a job launch whose job is not yet known to be running or ended.

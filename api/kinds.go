@@ -22,6 +22,9 @@ const (
 	KindDataprocCluster = "DataprocCluster"
 )
 
+// MaxClusterLabels is how many labels a Dataproc cluster can carry.
+const MaxClusterLabels = 32
+
 // Kind describes one managed Config Connector kind.
 type Kind struct {
 	Name    string
@@ -34,6 +37,7 @@ type Kind struct {
 
 // kinds is in dependency order: a kind refers only to kinds before it.
 var kinds = []Kind{
+	{KindDataprocCluster, Dataproc, "clusters", true},
 	{KindDataflowJob, Dataflow, "jobs", true},
 	{KindDataflowFlexJob, Dataflow, "jobs", true},
 }

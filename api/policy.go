@@ -30,6 +30,8 @@ const (
 	AnnotationBackends       = HawserPrefix + "backends"
 	AnnotationStopped        = HawserPrefix + "stopped"
 	AnnotationPaused         = HawserPrefix + "paused"
+
+	AnnotationDecommissionTimeout = HawserPrefix + "decommission-timeout"
 )
 
 // The labels that Hawser puts on each Dataflow job that it launches.
@@ -91,6 +93,8 @@ type Policy struct {
 	Labels            LabelMode
 	IgnoreFields      []string
 	ExclusiveBackends bool
+	// DecommissionTimeout is how long a cluster that shrinks waits for the work on the nodes that it gives up.
+	DecommissionTimeout time.Duration
 }
 
 // Policy reads the resource's annotations.
@@ -106,6 +110,7 @@ func (r Resource) Policy() Policy {
 		onDelete = StopCancel
 	}
 	drainTimeout, _ := time.ParseDuration(value(AnnotationDrainTimeout, "0"))
+	decommissionTimeout, _ := time.ParseDuration(value(AnnotationDecommissionTimeout, "1h"))
 	return Policy{
 		Abandon:           value(AnnotationDeletionPolicy, "") == "abandon",
 		OnDelete:          StopMode(value(AnnotationOnDelete, string(onDelete))),
@@ -119,6 +124,8 @@ func (r Resource) Policy() Policy {
 		Labels:            LabelMode(value(AnnotationLabels, "")),
 		IgnoreFields:      ParseFieldList(value(AnnotationIgnoreFields, "")),
 		ExclusiveBackends: value(AnnotationBackends, "") == "exclusive",
+
+		DecommissionTimeout: decommissionTimeout,
 	}
 }
 

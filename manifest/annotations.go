@@ -61,6 +61,8 @@ var annotationRules = map[string]annotationRule{
 	api.AnnotationBackends:       {applies: hasBackends, normalise: choice("shared", "exclusive")},
 	api.AnnotationStopped:        {applies: isJob, normalise: normaliseBoolean},
 	api.AnnotationPaused:         {normalise: normaliseBoolean},
+
+	api.AnnotationDecommissionTimeout: {applies: isCluster, normalise: checkedBy(checkDecommissionTimeout)},
 }
 
 // bookkeepingPrefixes start the annotations that tools write for themselves.

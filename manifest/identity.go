@@ -109,6 +109,7 @@ func (d *document) cloudName() string {
 
 // Where a project can come from, in order of precedence.
 const (
+	originProjectRef          = "spec." + projectRefField
 	originAnnotation          = "the project-id annotation"
 	originNamespaceAnnotation = "the Namespace's project-id annotation"
 	originFlag                = "--project"
@@ -144,6 +145,9 @@ func (l *loader) addNamespace(doc *document) {
 
 // projectOf gives a document's project and its origin, or nothing.
 func (l *loader) projectOf(doc *document) (project, origin string) {
+	if project, _ := l.referredProject(doc); project != "" {
+		return project, originProjectRef
+	}
 	if project := doc.annotation(api.AnnotationProjectID); project != "" {
 		return project, originAnnotation
 	}
@@ -165,6 +169,8 @@ func (l *loader) requireProject(doc *document) (project, origin string) {
 	switch {
 	case origin == "":
 		doc.fail(doc.root.lineOf("metadata"), projectAnnotationField, "nothing says which project this is in; %s", remedy)
+	case origin == originProjectRef:
+		l.checkProjectRef(doc)
 	case checkProject(project) == nil:
 	case origin == originNamespaceName:
 		doc.failAt("metadata.namespace", "%s cannot stand in for a project ID; %s", quote(project), remedy)

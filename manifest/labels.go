@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -54,7 +55,7 @@ func checkLabel(key, value string, sent bool) error {
 func (d *document) labels(mode api.LabelMode) map[string]string {
 	entries := d.textEntries("labels")
 	kind, _ := api.KindNamed(d.object.Kind)
-	sent := kind.Labelled && mode != api.LabelsNone
+	sent := kind.Labelled && mode != api.LabelsNone && !d.isVirtualCluster()
 	labels, unprefixed := make(map[string]string, len(entries)), 0
 	for _, entry := range entries {
 		if entry.value.is(null) || d.full() {
@@ -68,9 +69,9 @@ func (d *document) labels(mode api.LabelMode) map[string]string {
 		}
 		labels[entry.key] = entry.value.text
 	}
-	if sent && unprefixed > maxCloudLabels {
+	if room := cmp.Or(d.kind.mostLabels, maxCloudLabels); sent && unprefixed > room {
 		d.failAt("metadata.labels", "%d labels would go to the cloud, which has room for %d; "+
-			"remove some, or give their keys a prefix", unprefixed, maxCloudLabels)
+			"remove some, or give their keys a prefix", unprefixed, room)
 	}
 	if len(labels) == 0 {
 		return nil

@@ -42,6 +42,8 @@ type targetKind struct {
 	spell func(target) string
 	// form is set for a kind that a name alone does not identify, and shows what to write instead.
 	form string
+	// unscoped is true for a kind with a form whose external name needs no more.
+	unscoped bool
 }
 
 var targetKinds = map[string]targetKind{
@@ -65,6 +67,15 @@ var targetKinds = map[string]targetKind{
 		parent: kindKeyRing, parentField: "keyRingRef", form: "projects/P/locations/L/keyRings/RING/cryptoKeys/KEY",
 		spell: func(t target) string { return "/cryptoKeys/" + t.name },
 	},
+
+	api.KindDataprocCluster: locatedIn("regions", "clusters"),
+	kindAutoscalingPolicy:   locatedIn("regions", "autoscalingPolicies"),
+	kindMetastoreService:    locatedIn("locations", "services"),
+	kindGKECluster:          locatedIn("locations", "clusters"),
+	kindNodePool:            nodePoolTarget,
+	kindNodeGroup:           nodeGroupTarget,
+	kindImage:               imageTarget,
+	kindStorageBucket:       bucketTarget,
 }
 
 var (
@@ -131,7 +142,7 @@ func (l *loader) lookUp(ref declaredReference, from api.Path) resolution {
 		switch err := externalRule.check(ref.external); {
 		case err != nil || strings.ContainsAny(ref.external, "/@"):
 			return resolution{value: ref.external, err: err}
-		case kind.form != "":
+		case kind.form != "" && !kind.unscoped:
 			return resolution{err: fmt.Errorf("%s does not identify a %s; write %s", quote(ref.external), ref.kind, kind.form)}
 		}
 		return resolution{value: kind.spell(nearby)}

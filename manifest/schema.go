@@ -17,12 +17,17 @@ type kindSchema struct {
 	locate func(*document) (level, location string)
 	// overwritten names the lists to which Config Connector adds the service's own entries.
 	overwritten []string
+	// mostLabels is the cloud's limit on labels, where it is not the usual one.
+	mostLabels int
+	// finish, if set, checks what no single field can show, once the resource is otherwise complete.
+	finish func(*document, *api.Resource)
 }
 
 // kindSchemas has an entry for each of api.Kinds.
 var kindSchemas = map[string]*kindSchema{
 	api.KindDataflowJob:     &dataflowJob,
 	api.KindDataflowFlexJob: &dataflowFlexJob,
+	api.KindDataprocCluster: &dataprocCluster,
 }
 
 type valueType int

@@ -100,7 +100,7 @@ func compareSchema(t *testing.T, theirs crdSchema, ours *schema, path string) {
 		assert.Contains(t, ours.required, name, path)
 	}
 	if ours.typ == typeReference {
-		assert.Contains(t, targetKinds, ours.target, path)
+		assert.True(t, ours.target == kindProject || targetKinds[ours.target].spell != nil, path)
 	}
 	for name, property := range theirs.Properties {
 		compareSchema(t, property, ours.fields[name], path+"."+name)

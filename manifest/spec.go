@@ -26,6 +26,7 @@ func (r *specReader) canonical(spec *node) json.RawMessage {
 	if values["resourceID"] == r.doc.object.Name {
 		delete(values, "resourceID")
 	}
+	delete(values, projectRefField)    // the project is in the path and the annotation
 	encoded, _ := json.Marshal(values) // it holds only text, integers and booleans
 	return encoded
 }
@@ -142,6 +143,7 @@ func (r *specReader) reference(s *schema, from *node, path string) map[string]an
 		r.doc.fail(from.line, path, "external cannot stand beside name or namespace; keep one or the other")
 	case declared.external == "" && declared.name == "":
 		r.doc.fail(from.line, path, "a namespace alone refers to nothing; add name")
+	case s.target == kindProject:
 	case from.get("external").isFilledIn() && from.get("name").isFilledIn():
 		r.references = append(r.references, declared)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/hawser-dev/hawser/activities/dataflow"
+	"github.com/hawser-dev/hawser/activities/dataproc"
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/internal/gcp"
 )
@@ -27,7 +28,10 @@ type Lister interface {
 	Snapshot(ctx context.Context, scope api.Path) (func(context.Context, api.ObserveInput) (api.Observation, error), error)
 }
 
-var _ Lister = (*dataflow.Service)(nil)
+var (
+	_ Lister = (*dataflow.Service)(nil)
+	_ Lister = (*dataproc.Service)(nil)
+)
 
 // Config is what the services need.
 type Config struct {
@@ -48,7 +52,11 @@ func New(ctx context.Context, config Config) (*Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cloud{services: map[api.Service]Service{api.Dataflow: jobs}, labels: config.Labels}, nil
+	clusters, err := dataproc.New(ctx, config.Connection)
+	if err != nil {
+		return nil, err
+	}
+	return &Cloud{services: map[api.Service]Service{api.Dataflow: jobs, api.Dataproc: clusters}, labels: config.Labels}, nil
 }
 
 func (c *Cloud) serviceOf(path api.Path) (Service, error) {

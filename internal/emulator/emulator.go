@@ -8,6 +8,7 @@ import (
 
 	"github.com/hawser-dev/hawser/internal/emulator/core"
 	"github.com/hawser-dev/hawser/internal/emulator/dataflow"
+	"github.com/hawser-dev/hawser/internal/emulator/dataproc"
 )
 
 // Config sets up a Server. The zero value is in memory and instant, with Google's published quotas.
@@ -36,6 +37,8 @@ type Config struct {
 
 	// Dataflow chooses among behaviours that Google does not document.
 	Dataflow dataflow.Switches
+	// Dataproc does the same for clusters.
+	Dataproc dataproc.Switches
 }
 
 // Server is an http.Handler for all emulated APIs. It is safe for concurrent use.
@@ -43,6 +46,7 @@ type Server struct {
 	*core.Core
 
 	Dataflow *dataflow.Service
+	Dataproc *dataproc.Service
 }
 
 // New returns a Server that holds what the state file holds, if there is one. Close it after use.
@@ -58,6 +62,7 @@ func New(cfg Config) (*Server, error) {
 	s := &Server{
 		Core:     c,
 		Dataflow: dataflow.New(c, cfg.Dataflow),
+		Dataproc: dataproc.New(c, cfg.Dataproc),
 	}
 	if err := c.Start(); err != nil {
 		return nil, errors.Join(err, c.Close())

@@ -1,0 +1,43 @@
+package manifest
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+const (
+	projectRefField = "projectRef"
+	kindProject     = "Project"
+)
+
+// referredProject gives the project of a document's projectRef, and whether it had to be guessed from a name.
+func (l *loader) referredProject(doc *document) (project string, guessed bool) {
+	if doc.kind != nil && doc.kind.spec.fields[projectRefField] == nil {
+		return "", false
+	}
+	ref := doc.root.get("spec", projectRefField)
+	name := ref.textAt("name")
+	if name == "" {
+		return strings.TrimPrefix(ref.textAt("external"), "projects/"), false
+	}
+	object := api.Object{Kind: kindProject, Namespace: cmp.Or(ref.textAt("namespace"), doc.object.Namespace), Name: name}
+	if documents := l.byObject[object]; len(documents) > 0 {
+		return documents[0].declaredName(), false
+	}
+	return name, true
+}
+
+func (l *loader) checkProjectRef(doc *document) {
+	project, guessed := l.referredProject(doc)
+	ref := doc.root.get("spec", projectRefField)
+	switch err := checkProject(project); {
+	case ref.unsetBelow:
+	case err != nil:
+		doc.failAt(originProjectRef, "%v", err)
+	case guessed:
+		doc.warn(ref.line, originProjectRef,
+			"the input has no Project %s, so that is taken for its ID; add its document, or use external", project)
+	}
+}
