@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hawser-dev/hawser/internal/emulator/compute"
 	"github.com/hawser-dev/hawser/internal/emulator/core"
 	"github.com/hawser-dev/hawser/internal/emulator/dataflow"
 	"github.com/hawser-dev/hawser/internal/emulator/dataproc"
@@ -37,6 +38,8 @@ type Config struct {
 
 	// Dataflow chooses among behaviours that Google does not document.
 	Dataflow dataflow.Switches
+	// Compute does the same for Compute.
+	Compute compute.Switches
 	// Dataproc does the same for clusters.
 	Dataproc dataproc.Switches
 }
@@ -46,6 +49,7 @@ type Server struct {
 	*core.Core
 
 	Dataflow *dataflow.Service
+	Compute  *compute.Service
 	Dataproc *dataproc.Service
 }
 
@@ -62,6 +66,7 @@ func New(cfg Config) (*Server, error) {
 	s := &Server{
 		Core:     c,
 		Dataflow: dataflow.New(c, cfg.Dataflow),
+		Compute:  compute.New(c, cfg.Compute),
 		Dataproc: dataproc.New(c, cfg.Dataproc),
 	}
 	if err := c.Start(); err != nil {

@@ -76,6 +76,9 @@ func (c *Core) dispatch(r *Request, replies chan<- reply) {
 	if slow, ok := r.Fault(Delay); ok {
 		wait += slow.Delay
 	}
+	if r.route.Blocks != nil {
+		wait += r.route.Blocks(r)
+	}
 	arrive := func() { r.struckBy(Hold).whenReleased(land) }
 	if wait == 0 {
 		arrive()

@@ -32,6 +32,8 @@ type Route struct {
 	Quotas []string
 	// Describe, if set, fills in the call's Name, and may refine its Verb, before faults are matched.
 	Describe func(*Request, *Call)
+	// Blocks, if set, says how long the call waits, in real time, before it is handled: a long poll.
+	Blocks func(*Request) time.Duration
 	// Handle returns the reply, which is encoded as JSON before the lock is released.
 	Handle func(*Request) (any, error)
 }

@@ -1,0 +1,187 @@
+package compute
+
+import "strings"
+
+// level is a set of kinds of scope.
+type level int
+
+const (
+	global level = 1 << iota
+	regional
+	zonal
+)
+
+var levels = map[string]level{"global": global, "regions": regional, "zones": zonal}
+
+// collection is all that sets one kind of resource apart.
+type collection struct {
+	schema string
+	// noun is the kind's name in errors.
+	noun string
+	// scopes is where it lives; patch and put are where it takes those methods.
+	scopes, patch, put level
+	fingerprinted      bool
+	noAggregatedList   bool
+	// fixed fields cannot be changed by PATCH or PUT. If mutable is set, all that it does not name are fixed.
+	fixed, mutable []string
+	required       []string
+	defaults       Object
+	// links names the fields that hold references, at any depth, and the collections that each may name; nil is any.
+	links     map[string][]string
+	unordered []string
+	verbs     []verb
+	// complete fills in the defaults that depend on other fields, and enforces the kind's limits.
+	complete func(*Service, *draft) error
+}
+
+// verb is a method of one kind's own. Unless it has apply, it copies the request's one field to the resource.
+type verb struct {
+	name    string
+	scopes  level
+	request string
+	field   string
+	// unscoped says that the global path has no "global/" segment.
+	unscoped bool
+	apply    func(d *draft, request Object) error
+}
+
+const proxies = global | regional
+
+var (
+	toURLMap   = []string{"urlMaps"}
+	toService  = []string{"backendServices"}
+	toBackends = []string{"backendServices", "backendBuckets"}
+
+	setURLMap = verb{name: "setUrlMap", scopes: proxies, request: "UrlMapReference", field: "urlMap", unscoped: true}
+	setLabels = verb{name: VerbSetLabels, scopes: global | regional, request: "GlobalSetLabelsRequest", apply: applyLabels}
+)
+
+var collections = map[string]*collection{
+	"healthChecks": {
+		schema: "HealthCheck", noun: "health_check",
+		scopes: global | regional, patch: global | regional, put: global | regional,
+		required: []string{"type"},
+		defaults: Object{"checkIntervalSec": 5.0, "timeoutSec": 5.0, "healthyThreshold": 2.0, "unhealthyThreshold": 2.0},
+		complete: (*Service).completeHealthCheck,
+	},
+	"backendServices": {
+		schema: "BackendService", noun: "backend_service", fingerprinted: true,
+		scopes: global | regional, patch: global | regional, put: global | regional,
+		fixed: []string{"loadBalancingScheme"},
+		defaults: Object{
+			"timeoutSec": 30.0, "sessionAffinity": "NONE", "affinityCookieTtlSec": 0.0, "description": "",
+			"loadBalancingScheme": "EXTERNAL",
+		},
+		links: map[string][]string{
+			"healthChecks": {"healthChecks", "httpHealthChecks", "httpsHealthChecks"},
+			"group":        {"networkEndpointGroups", "instanceGroups"},
+			"network":      nil, "securityPolicy": nil, "edgeSecurityPolicy": nil,
+		},
+		unordered: []string{"backends"},
+		verbs: []verb{
+			{name: "setSecurityPolicy", scopes: global | regional, request: "SecurityPolicyReference", field: "securityPolicy"},
+			{name: "setEdgeSecurityPolicy", scopes: global, request: "SecurityPolicyReference", field: "edgeSecurityPolicy"},
+		},
+		complete: (*Service).completeBackendService,
+	},
+	"urlMaps": {
+		schema: "UrlMap", noun: "url_map", fingerprinted: true,
+		scopes: global | regional, patch: global | regional, put: global | regional,
+		links: map[string][]string{
+			"defaultService": toBackends, "service": toBackends, "backendService": toBackends, "errorService": nil,
+		},
+		unordered: []string{"hostRules", "pathMatchers"},
+		complete:  (*Service).completeURLMap,
+	},
+	"targetHttpProxies": {
+		schema: "TargetHttpProxy", noun: "target_http_proxy", fingerprinted: true,
+		scopes: proxies, patch: global,
+		mutable: []string{"urlMap"}, required: []string{"urlMap"},
+		links: map[string][]string{"urlMap": toURLMap},
+		verbs: []verb{setURLMap},
+	},
+	"targetHttpsProxies": {
+		schema: "TargetHttpsProxy", noun: "target_https_proxy", fingerprinted: true,
+		scopes: proxies, patch: proxies,
+		fixed:    strings.Fields("description proxyBind httpKeepAliveTimeoutSec serverTlsPolicy"),
+		required: []string{"urlMap"},
+		defaults: Object{"quicOverride": "NONE", "tlsEarlyData": "DISABLED"},
+		links:    map[string][]string{"urlMap": toURLMap, "sslCertificates": nil, "sslPolicy": nil},
+		verbs: []verb{
+			setURLMap,
+			{
+				name: "setSslCertificates", scopes: proxies, request: "TargetHttpsProxiesSetSslCertificatesRequest",
+				field: "sslCertificates", unscoped: true,
+			},
+			{name: "setSslPolicy", scopes: global, request: "SslPolicyReference", field: "sslPolicy"},
+			{name: "setQuicOverride", scopes: global, request: "TargetHttpsProxiesSetQuicOverrideRequest", field: "quicOverride"},
+			{name: "setCertificateMap", scopes: global, request: "TargetHttpsProxiesSetCertificateMapRequest", field: "certificateMap"},
+		},
+	},
+	"targetGrpcProxies": {
+		schema: "TargetGrpcProxy", noun: "target_grpc_proxy", fingerprinted: true, noAggregatedList: true,
+		scopes: global, patch: global,
+		fixed:    []string{"validateForProxyless"},
+		links:    map[string][]string{"urlMap": toURLMap},
+		complete: (*Service).completeGRPCProxy,
+	},
+	"targetTcpProxies": {
+		schema: "TargetTcpProxy", noun: "target_tcp_proxy",
+		scopes:   proxies,
+		required: []string{"service"},
+		defaults: Object{"proxyHeader": "NONE"},
+		links:    map[string][]string{"service": toService},
+		verbs: []verb{
+			{name: "setBackendService", scopes: global, request: "TargetTcpProxiesSetBackendServiceRequest", field: "service"},
+			{name: "setProxyHeader", scopes: global, request: "TargetTcpProxiesSetProxyHeaderRequest", field: "proxyHeader"},
+		},
+	},
+	"forwardingRules": {
+		schema: "ForwardingRule", noun: "forwarding_rule", fingerprinted: true,
+		scopes: global | regional, patch: global | regional,
+		mutable:  strings.Fields("networkTier allowGlobalAccess allowPscGlobalAccess"),
+		defaults: Object{"IPProtocol": "TCP", "networkTier": "PREMIUM", "description": ""},
+		links:    map[string][]string{"target": nil, "backendService": toService, "network": nil, "subnetwork": nil},
+		verbs: []verb{
+			setLabels,
+			{name: "setTarget", scopes: global | regional, request: "TargetReference", apply: applyTarget},
+		},
+		complete: (*Service).completeRule,
+	},
+	"addresses": {
+		schema: "Address", noun: "address",
+		scopes:   global | regional,
+		defaults: Object{"addressType": "EXTERNAL", "networkTier": "PREMIUM", "status": "RESERVED", "description": ""},
+		links:    map[string][]string{"network": nil, "subnetwork": nil},
+		verbs:    []verb{setLabels},
+		complete: (*Service).completeAddress,
+	},
+	"networkEndpointGroups": {
+		schema: "NetworkEndpointGroup", noun: "network_endpoint_group",
+		scopes:   zonal,
+		defaults: Object{"networkEndpointType": "GCE_VM_IP_PORT", "size": 0.0, "network": defaultNetwork},
+		links:    map[string][]string{"network": nil, "subnetwork": nil},
+		verbs: []verb{
+			{name: "attachNetworkEndpoints", scopes: zonal, request: endpointsRequest, apply: attachEndpoints},
+			{name: "detachNetworkEndpoints", scopes: zonal, request: endpointsRequest, apply: detachEndpoints},
+		},
+	},
+	"firewalls": {
+		schema: "Firewall", noun: "firewall", noAggregatedList: true,
+		scopes: global, patch: global, put: global,
+		fixed:    []string{"direction"},
+		defaults: Object{"priority": 1000.0, "direction": "INGRESS", "disabled": false, "network": defaultNetwork},
+		links:    map[string][]string{"network": nil},
+	},
+}
+
+const (
+	defaultNetwork   = "global/networks/default"
+	endpointsRequest = "NetworkEndpointGroupsAttachEndpointsRequest"
+)
+
+func (c *collection) fields() map[string]*shape { return beta.schema(c.schema).Properties }
+
+func (c *collection) kindName() string {
+	return "compute#" + strings.ToLower(c.schema[:1]) + c.schema[1:]
+}

@@ -1,0 +1,185 @@
+package compute
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hawser-dev/hawser/internal/emulator/core"
+)
+
+var paging = core.Paging{SizeParam: "maxResults", Default: 500, Cap: 500}
+
+func (s *Service) find(p place) (*resource, error) {
+	if res := s.resources[p.path()]; res != nil && !s.isHidden(res) {
+		return res, nil
+	}
+	return nil, errNotFound(p.path())
+}
+
+func (s *Service) isHidden(res *resource) bool {
+	return s.switches.HiddenUntilCreated && res.running != nil && res.running.Verb == VerbInsert
+}
+
+// shown is the state of a resource that clients see.
+func (s *Service) shown(res *resource) Object {
+	if op := res.running; s.switches.ChangesShowAtOnce && op != nil && op.Next != nil && op.Failure == nil {
+		return op.Next
+	}
+	return res.Body
+}
+
+// view returns a copy of a resource as a version spells it, with its lists in their stored order.
+func (s *Service) view(res *resource, v version) Object {
+	c := res.place.kind()
+	out, _ := v.visible(s.shown(res), v.schema(c.schema)).(Object)
+	if users := s.users[res.place.path()]; len(users) > 0 && res.place.collection == "addresses" {
+		var links []any
+		for _, user := range s.usersOf(res.place.path()) {
+			links = append(links, v.link(user))
+		}
+		out["status"], out["users"] = "IN_USE", links
+	}
+	return out
+}
+
+// render is a view as it goes on the wire.
+func (s *Service) render(res *resource, v version) json.RawMessage {
+	c, out := res.place.kind(), s.view(res, v)
+	toBeta := func(link string) string { return strings.Replace(link, v1.link(""), beta.link(""), 1) }
+	if v == beta || s.switches.BetaLinks {
+		c.rewriteLinks(out, func(field, link string) string {
+			if v == v1 && field == "group" {
+				return link
+			}
+			return toBeta(link)
+		})
+	}
+	for _, field := range []string{"selfLink", "selfLinkWithId", "region", "zone"} {
+		if link := text(out, field); link != "" && v == beta {
+			out[field] = toBeta(link)
+		}
+	}
+	for _, field := range c.unordered {
+		if list := items(out, field); !s.switches.KeepOrder {
+			s.host.Rand().Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+		}
+	}
+	return encode(out)
+}
+
+// listed is a rendering that is kept until the resource changes.
+func (s *Service) listed(res *resource, v version) json.RawMessage {
+	if res.encoded == nil {
+		res.encoded = map[version]json.RawMessage{}
+	}
+	if res.encoded[v] == nil {
+		res.encoded[v] = s.render(res, v)
+	}
+	return res.encoded[v]
+}
+
+func (s *Service) get(c call) (any, error) {
+	res, err := s.find(c.place)
+	if err != nil {
+		return nil, err
+	}
+	return s.render(res, c.version), nil
+}
+
+func (s *Service) list(c call) (any, error) {
+	page, out, err := s.page(c, "List", func(scope string) bool { return scope == c.scope })
+	if err != nil {
+		return nil, err
+	}
+	var found []json.RawMessage
+	for _, res := range page {
+		found = append(found, s.listed(res, c.version))
+	}
+	if found != nil {
+		out["items"] = found
+	}
+	return out, nil
+}
+
+func (s *Service) aggregated(c call) (any, error) {
+	fault, partial := c.Fault(core.PartialList)
+	if partial && s.switches.PartialListNeedsOptIn && c.Query.Get("returnPartialSuccess") != "true" {
+		return nil, core.Errorf(core.Unavailable, "A scope of the aggregated list is unreachable.")
+	}
+	failed := map[string]bool{}
+	if partial {
+		failed[scopeOf(fault.Location)] = true
+	}
+	page, out, err := s.page(c, "AggregatedList", func(scope string) bool {
+		if partial && fault.Location == "" {
+			failed[scope] = true
+		}
+		return !failed[scope]
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := map[string][]json.RawMessage{}
+	for _, res := range page {
+		found[res.place.scope] = append(found[res.place.scope], s.listed(res, c.version))
+	}
+	scopes := Object{"global": warning("NO_RESULTS_ON_PAGE", "There are no results for scope 'global' on this page.")}
+	for scope, resources := range found {
+		scopes[scope] = Object{c.collection: resources}
+	}
+	for scope := range failed {
+		scopes[scope] = warning("UNREACHABLE", "The scope '"+scope+"' is unreachable.")
+	}
+	if out["items"] = scopes; partial {
+		out["unreachables"] = slices.Sorted(maps.Keys(failed))
+	}
+	return out, nil
+}
+
+func warning(code, message string) Object {
+	return Object{"warning": Object{"code": code, "message": message}}
+}
+
+// scopeOf turns a location, such as us-central1 or us-central1-a, into a scope.
+func scopeOf(location string) string {
+	switch {
+	case location == "" || location == "global":
+		return "global"
+	case strings.Contains(location, "/"):
+		return location
+	case strings.Count(location, "-") > 1:
+		return "zones/" + location
+	}
+	return "regions/" + location
+}
+
+var nameFilter = regexp.MustCompile(`^\(?\s*name\s*=\s*"?([-a-z0-9]+)"?\s*\)?$`)
+
+// page returns the resources of one page, and the answer without them.
+func (s *Service) page(c call, kindSuffix string, inScope func(string) bool) ([]*resource, Object, error) {
+	filter := c.Query.Get("filter")
+	named := nameFilter.FindStringSubmatch(filter)
+	if filter != "" && named == nil {
+		return nil, nil, core.Errorf(invalid, "Invalid value for field 'filter': '%s'. The emulator takes only name = NAME.", filter)
+	}
+	lagging, _ := c.Fault(core.ListLag)
+	lag := max(lagging.Delay, s.switches.ListLag)
+	var all []*resource
+	for res := range s.shelves[c.shelf()] {
+		recent := lag > 0 && s.host.Now().Sub(res.Created) < lag
+		if inScope(res.place.scope) && !recent && !s.isHidden(res) && (named == nil || named[1] == res.place.name) {
+			all = append(all, res)
+		}
+	}
+	page, next, err := core.Page(c.Request, paging, all, func(res *resource) core.Key {
+		return core.Key{Name: res.place.scope + " " + res.place.name}
+	})
+	out := Object{"kind": collections[c.collection].kindName() + kindSuffix}
+	if next != "" {
+		out["nextPageToken"] = next
+	}
+	return page, out, err
+}

@@ -1,0 +1,50 @@
+package compute
+
+import "time"
+
+// Switches choose among behaviours that Google does not document, or on which sources disagree.
+// A client should be correct under every setting.
+type Switches struct {
+	// RefuseInOperation reports in-use, not-ready and count-quota failures inside an operation, not as an HTTP error.
+	RefuseInOperation bool
+	// MissingReferenceIs400 calls a reference to nothing invalid, instead of answering 404 with the reference's name.
+	MissingReferenceIs400 bool
+	// NeverNotReady accepts references to a busy resource, and ends its operation early to make way for a write to it.
+	NeverNotReady bool
+
+	// FirstAnswerIsRunning answers a write with a RUNNING operation even if it is already over. setLabels is exempt.
+	FirstAnswerIsRunning bool
+	// HiddenUntilCreated keeps a new resource out of gets and lists until its operation is over.
+	HiddenUntilCreated bool
+	// ChangesShowAtOnce shows an update while its operation still runs, instead of afterwards.
+	ChangesShowAtOnce bool
+	// WaitLimit is the longest that a wait blocks, in real time; a second by default.
+	WaitLimit time.Duration
+	// OperationLifetime is how long a finished operation, and so its request ID, is kept; an hour by default.
+	OperationLifetime time.Duration
+
+	// RequestIDLifetime, if set, forgets a request ID that long after its first use.
+	RequestIDLifetime time.Duration
+	// ForgetFailedRequestIDs runs a repeated request again if its first operation failed, instead of returning that.
+	ForgetFailedRequestIDs bool
+	// RefuseReusedRequestID answers 400 to a known ID on a different request, instead of returning the first operation.
+	RefuseReusedRequestID bool
+
+	// PatchNeedsFingerprint refuses a PATCH with no fingerprint, instead of letting it through unguarded.
+	PatchNeedsFingerprint bool
+	// IgnoreFixedFields accepts a change to a fixed field and does not make it, instead of answering 400.
+	IgnoreFixedFields bool
+	// PutKeepsIAPSecret keeps the secret when a PUT has IAP settings without one.
+	PutKeepsIAPSecret bool
+	// KeepRuleLabelsOnInsert stores the labels that come with a new forwarding rule, instead of dropping them.
+	KeepRuleLabelsOnInsert bool
+
+	// KeepOrder returns backends, host rules and path matchers as they were sent, instead of shuffled.
+	KeepOrder bool
+	// BetaLinks spells references with /compute/beta/ even on v1. A backend's group is exempt.
+	BetaLinks bool
+	// PartialListNeedsOptIn fails an aggregated list that cannot reach a scope, unless it has returnPartialSuccess=true.
+	PartialListNeedsOptIn bool
+	// ListLag keeps a new resource out of lists for that long.
+	ListLag time.Duration
+}
