@@ -1,0 +1,93 @@
+package integration
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// scratch holds the binary and the shared server's data.
+var scratch string
+
+func TestMain(m *testing.M) { os.Exit(run(m)) }
+
+func run(m *testing.M) int {
+	// The tests mostly wait for timers, so more of them fit side by side than there are cores.
+	_ = flag.Set("test.parallel", "8")
+	flag.Parse()
+	var err error
+	if scratch, err = os.MkdirTemp("", "hawser-test-"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	isolate()
+	defer func() {
+		if shared != nil {
+			shared.kill()
+		}
+	}()
+	return m.Run()
+}
+
+// isolate keeps the developer's own Temporal, Google and Kubernetes settings from every test and child process.
+func isolate() {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "TEMPORAL_") || strings.HasPrefix(name, "HAWSER_") && !strings.HasPrefix(name, "HAWSER_TEST_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+	absent := filepath.Join(scratch, "absent")
+	for _, name := range []string{"TEMPORAL_CONFIG_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "KUBECONFIG"} {
+		_ = os.Setenv(name, absent)
+	}
+}
+
+var buildBinary = sync.OnceValues(func() (string, error) {
+	if given := os.Getenv("HAWSER_TEST_BINARY"); given != "" {
+		return given, nil
+	}
+	path := filepath.Join(scratch, "hawser")
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "../cmd/hawser").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build hawser: %w\n%s", err, output)
+	}
+	return path, nil
+})
+
+// binary gives the path of the built hawser command.
+func binary(t testing.TB) string {
+	t.Helper()
+	path, err := buildBinary()
+	require.NoError(t, err)
+	return path
+}
+
+var shared *process
+
+var startShared = sync.OnceValues(func() (string, error) {
+	path, err := buildBinary()
+	if err != nil {
+		return "", err
+	}
+	shared, err = spawn(path, "up", "--no-worker", "--emulate", "--port", "0", "--ui-port", "0", "--data-dir", filepath.Join(scratch, "data"))
+	if err != nil {
+		return "", err
+	}
+	return shared.address()
+})
+
+// sharedServer gives the address of the Temporal server that the tests share.
+func sharedServer(t testing.TB) string {
+	t.Helper()
+	address, err := startShared()
+	require.NoError(t, err)
+	return address
+}
