@@ -47,11 +47,17 @@ func withEntry[V any](entries map[string]V, key string, value V) map[string]V {
 	return changed
 }
 
-func (j job) from(template string) job       { j.template = "gs://templates/" + template; return j }
-func (j job) topic(topic string) job         { j.parameters = withEntry(j.parameters, "topic", topic); return j }
-func (j job) label(key, value string) job    { j.labels = withEntry(j.labels, key, value); return j }
-func (j job) set(key string, value any) job  { j.spec = withEntry(j.spec, key, value); return j }
-func (j job) annotate(key, value string) job { j.annotations = withEntry(j.annotations, key, value); return j }
+func (j job) from(template string) job { j.template = "gs://templates/" + template; return j }
+func (j job) topic(topic string) job {
+	j.parameters = withEntry(j.parameters, "topic", topic)
+	return j
+}
+func (j job) label(key, value string) job   { j.labels = withEntry(j.labels, key, value); return j }
+func (j job) set(key string, value any) job { j.spec = withEntry(j.spec, key, value); return j }
+func (j job) annotate(key, value string) job {
+	j.annotations = withEntry(j.annotations, key, value)
+	return j
+}
 
 func (j job) id() string { return "projects/" + project + "/locations/" + region + "/jobs/" + j.name }
 

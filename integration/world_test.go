@@ -146,7 +146,9 @@ type outcome struct {
 	api.Report
 }
 
-func (o outcome) String() string { return fmt.Sprintf("exit %d\n%.4000s\n%.4000s", o.code, o.out, o.err) }
+func (o outcome) String() string {
+	return fmt.Sprintf("exit %d\n%.4000s\n%.4000s", o.code, o.out, o.err)
+}
 
 // outcomes gives each result's outcome by object name.
 func (o outcome) outcomes() map[string]api.Outcome {
