@@ -50,20 +50,37 @@ func (p *pass) endAttempt(object api.CloudObject) {
 	if attempt == nil {
 		return
 	}
-	followed := p.Memory.Operation != ""
-	created := attempt.Action == api.ActionCreate && object.Exists
-	if created && (p.Memory.UID == "" || p.Memory.UID == object.UID) {
-		p.Object.Owned = true
-		p.achieved(api.OutcomeCreated)
+	followed, failed := p.Memory.Operation != "", object.OperationFailed
+	creating := attempt.Action == api.ActionCreate
+	appeared := creating && object.Exists
+	lostRace := failed != nil && failed.Class == api.ProblemConflict && !attempt.Repeat
+	switch {
+	case appeared && !lostRace && (p.Memory.UID == "" || p.Memory.UID == object.UID):
+		p.ownCreated(object.UID)
+	case creating && !object.Exists && object.Expires && followed && failed == nil:
+		p.ownCreated(p.Memory.UID) // it came and went while nobody looked
 	}
-	if failed := object.OperationFailed; followed && failed != nil {
-		p.Retry.Problem, p.Retry.Failures = failed, p.Object.Failures
-		p.backOff(attempt.Action, failed, "operation "+p.Memory.Operation)
-		p.note(p.now, "operation %s failed: %s", p.Memory.Operation, failed.Message)
-		p.Object.Failures, p.Object.Rewrites = p.Retry.Failures, 0
+	if followed && failed != nil {
+		p.noteFailure(*attempt, failed)
 	}
-	if followed || created || attempt.Accepted || p.settleLeft(attempt.At) <= 0 {
+	if followed || appeared || attempt.Accepted || p.settleLeft(attempt.At) <= 0 {
 		p.Object.Attempt, p.Memory.Operation = nil, ""
+	}
+}
+
+func (p *pass) ownCreated(uid string) {
+	p.Object.Owned, p.Memory.UID, p.Intent.Relaunch = true, uid, false
+	p.achieved(api.OutcomeCreated)
+}
+
+func (p *pass) noteFailure(attempt Attempt, failed *api.Problem) {
+	p.Retry.Problem, p.Retry.Failures = failed, p.Object.Failures
+	p.backOff(attempt.Action, failed, "operation "+p.Memory.Operation)
+	p.note(p.now, "operation %s failed: %s", p.Memory.Operation, failed.Message)
+	p.Object.Failures, p.Object.Rewrites, p.Object.Failure = p.Retry.Failures, 0, failed.Message
+	if attempt.Request != p.Requests.Last && failed.Class != api.ProblemQuota {
+		// A request came during the operation. This failure is no answer to it, so it gets a try of its own.
+		p.Retry = Retry{}
 	}
 }
 
@@ -74,6 +91,7 @@ func (p *pass) createObject(object api.CloudObject) Step {
 	step := p.attempt(api.ActionCreate, "create it")
 	if step.Write != nil {
 		p.Object.Owned, p.Memory.UID, p.Memory.Declared = false, "", object.Declared
+		p.Object.Spec, p.Object.Failure = api.DigestOf(p.Resource.Spec), ""
 		step.Write.UID, step.Write.Declared = "", object.Declared
 	}
 	return step
@@ -96,8 +114,12 @@ func (p *pass) acquireObject(object api.CloudObject) (Step, bool) {
 
 func (p *pass) updateObject(object api.CloudObject) Step {
 	switch {
+	case object.Busy && object.State == "CREATING":
+		return p.wait(api.PhaseCreating, api.ReasonCreating, "it is being created")
 	case object.Busy:
 		return p.wait(api.PhaseUpdating, api.ReasonUpdating, "it is being changed (%s)", object.State)
+	case object.Broken != "" && p.Object.Failure != "":
+		return p.fail(api.ReasonUpdateFailed, "the last operation failed: %s; %s", p.Object.Failure, object.Broken)
 	case object.Broken != "":
 		return p.fail(api.ReasonUpdateFailed, "%s", object.Broken)
 	case len(object.Fixed) > 0:
@@ -111,7 +133,7 @@ func (p *pass) updateObject(object api.CloudObject) Step {
 	case len(object.Changes) > 0:
 		return p.mend(object)
 	}
-	p.Object.Drift, p.Object.Rewrites, p.Object.Failures = "", 0, 0
+	p.Object.Drift, p.Object.Rewrites, p.Object.Failures, p.Object.Failure = "", 0, 0, ""
 	return p.ready(api.PhaseReady, "it is up to date")
 }
 
@@ -154,16 +176,24 @@ func (p *pass) attempt(action api.Action, what string) Step {
 		return step
 	}
 	manifest := api.DigestOf([]string{p.Resource.Digest(), p.Object.Drift})
-	if last := p.Object.Attempt; last != nil && last.Action == action && last.Manifest == manifest {
-		step.Write.Token = last.Token
+	attempt := Attempt{Action: action, Manifest: manifest, At: p.now, Request: p.Requests.Last}
+	if last := p.Object.Attempt; last != nil && last.Action == action {
+		attempt.At, attempt.Repeat = last.At, true
+		if last.Manifest == manifest {
+			step.Write.Token = last.Token
+		}
 	}
-	p.Object.Attempt = &Attempt{Action: action, Token: step.Write.Token, Manifest: manifest, At: p.now}
+	attempt.Token = step.Write.Token
+	p.Object.Attempt = &attempt
 	return step
 }
 
 func (p *pass) recordObjectWrite(write api.WriteInput, result api.WriteResult, problem *api.Problem) {
 	if problem != nil && problem.Class != api.ProblemUnclear {
-		p.Object.Attempt = nil
+		// A refusal of the repeat says nothing about the first try, which may yet land.
+		if !p.Object.Attempt.Repeat {
+			p.Object.Attempt = nil
+		}
 		return
 	}
 	attempt := *p.Object.Attempt

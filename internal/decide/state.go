@@ -86,8 +86,9 @@ type Object struct {
 	Drift    string    `json:"drift,omitempty"`
 	Rewrites int       `json:"rewrites,omitempty"`
 	Written  time.Time `json:"written,omitzero"`
-	// Failures counts the operations in a row that ended in an error.
-	Failures int `json:"failures,omitempty"`
+	// Failures counts the operations in a row that ended in an error, and Failure is the last one's message.
+	Failures int    `json:"failures,omitempty"`
+	Failure  string `json:"failure,omitempty"`
 }
 
 // Attempt is a write that is under way, or whose result is unclear.
@@ -98,6 +99,9 @@ type Attempt struct {
 	Manifest string    `json:"manifest"`
 	At       time.Time `json:"at"`
 	Accepted bool      `json:"accepted,omitempty"`
+	// Request is the last request when it was sent. Repeat is true when it follows a try whose result is unclear.
+	Request string `json:"request,omitempty"`
+	Repeat  bool   `json:"repeat,omitempty"`
 }
 
 // Retry holds back the next write after a failure.
