@@ -54,7 +54,7 @@ func newWorld(t testing.TB, options ...func(*setup)) *world {
 	t.Helper()
 	s := setup{
 		Emulator: emulator.Config{Step: 50 * time.Millisecond, NoQuota: true},
-		Worker:   worker.Config{PollInterval: 500 * time.Millisecond, Settle: 2 * time.Second},
+		Worker:   worker.Config{PollInterval: 500 * time.Millisecond, Settle: 2 * time.Second, Quota: worker.Quota{Off: true}},
 	}
 	for _, option := range options {
 		option(&s)

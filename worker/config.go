@@ -46,6 +46,8 @@ type Config struct {
 	Settle time.Duration
 	// Labels is the default of the hawser.dev/labels annotation.
 	Labels api.LabelMode
+	// Quota is the rate budget. Its zero value keeps to Google's published limits.
+	Quota Quota
 
 	Logger *slog.Logger
 }
@@ -69,6 +71,9 @@ func (c Config) complete() (Config, error) {
 		return c, fmt.Errorf("labels is %q; it must be %s or %s", c.Labels, api.LabelsManaged, api.LabelsNone)
 	case c.PollInterval < 0 || c.Settle < 0:
 		return c, fmt.Errorf("the poll interval (%s) and the settle window (%s) cannot be negative", c.PollInterval, c.Settle)
+	}
+	if err := c.Quota.check(); err != nil {
+		return c, err
 	}
 	var err error
 	c.GoogleEndpoint, err = gcp.CleanEndpoint(c.GoogleEndpoint)

@@ -26,7 +26,7 @@ const (
 )
 
 // Worker is a running worker.
-type Worker struct{ worker sdk.Worker }
+type Worker struct{ worker, quotas sdk.Worker }
 
 // Start prepares the namespace and starts serving Hawser's task queue.
 func Start(ctx context.Context, temporal client.Client, config Config) (*Worker, error) {
@@ -34,7 +34,8 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 	if err != nil {
 		return nil, err
 	}
-	connection, err := gcp.Connect(gcp.Config{Endpoint: config.GoogleEndpoint, ReadOnly: config.ReadOnly})
+	budget := config.Quota.budget(newLender(temporal, config.Logger))
+	connection, err := gcp.Connect(gcp.Config{Budget: budget, Endpoint: config.GoogleEndpoint, ReadOnly: config.ReadOnly})
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +59,25 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 			Watched: config.Polling == PollingShared, ReadOnly: config.ReadOnly,
 		},
 	})
+	running := &Worker{worker: worker}
+	if budget != nil {
+		running.quotas = newQuotaWorker(temporal)
+		if err := running.quotas.Start(); err != nil {
+			return nil, err
+		}
+	}
 	if err := worker.Start(); err != nil {
+		running.Stop()
 		return nil, err
 	}
-	return &Worker{worker}, nil
+	return running, nil
 }
 
 // Stop lets running activities end, and then stops. The work goes on with the next worker.
-func (w *Worker) Stop() { w.worker.Stop() }
+func (w *Worker) Stop() {
+	w.worker.Stop()
+	// The last activities may still need leases.
+	if w.quotas != nil {
+		w.quotas.Stop()
+	}
+}

@@ -19,6 +19,7 @@ type Registry interface {
 func Register(registry Registry) {
 	registry.RegisterWorkflowWithOptions(resourceWorkflow, workflow.RegisterOptions{Name: api.WorkflowResource})
 	registry.RegisterWorkflowWithOptions(watchWorkflow, workflow.RegisterOptions{Name: api.WorkflowWatch})
+	registry.RegisterWorkflowWithOptions(quotaWorkflow, workflow.RegisterOptions{Name: api.WorkflowQuota})
 	registry.RegisterWorkflowWithOptions(applyWorkflow, workflow.RegisterOptions{Name: api.WorkflowApply})
 	for _, verb := range []api.Verb{api.VerbDelete, api.VerbDrain, api.VerbCancel, api.VerbPause, api.VerbResume, api.VerbRerun, api.VerbLabel} {
 		registry.RegisterWorkflowWithOptions(func(ctx workflow.Context, input json.RawMessage) (api.Report, error) {

@@ -96,7 +96,7 @@ func (c *Cloud) Snapshot(ctx context.Context, scope api.Path) func(context.Conte
 func (c *Cloud) observeWith(ctx context.Context, observe func(context.Context, api.ObserveInput) (api.Observation, error), input api.ObserveInput) api.Observation {
 	mode := input.Resource.Policy().Labels
 	input.Unlabelled = mode == api.LabelsNone || mode == "" && c.labels == api.LabelsNone
-	seen, err := observe(ctx, input)
+	seen, err := observe(gcp.WithUrgency(ctx, input.Urgent), input)
 	if err != nil {
 		return api.Observation{Problem: problemOf(err)}
 	}
@@ -110,7 +110,7 @@ func (c *Cloud) Write(ctx context.Context, input api.WriteInput) (api.WriteResul
 	if err != nil {
 		return api.WriteResult{}, problemOf(err)
 	}
-	result, err := service.Write(ctx, input)
+	result, err := service.Write(gcp.WithUrgency(ctx, input.Urgent), input)
 	return result, problemOf(err)
 }
 

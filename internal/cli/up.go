@@ -66,6 +66,9 @@ func (a *app) checkUp(flags *upFlags) error {
 	if err := flags.worker.resolve(); err != nil {
 		return err
 	}
+	if flags.emulate && flags.worker.quota == "" {
+		flags.worker.config.Quota.Off = true
+	}
 	server := flags.server
 	switch {
 	case a.address != "":

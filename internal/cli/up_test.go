@@ -45,6 +45,8 @@ func TestUpRefusesBadUsageBeforeAnythingStarts(t *testing.T) {
 		"--address 127.0.0.1:1":                          "takes --port",
 		"--temporal-namespace prod":                      "serves only",
 		"--polling sometimes":                            "shared or per-resource",
+		"--quota bad.yaml":                               "bad.yaml:1:1: this is not valid YAML",
+		"--quota of":                                     "default, off or a file",
 		"--labels some":                                  "managed or none",
 		"--settle 0":                                     "above zero",
 		"--poll-interval -1s":                            "above zero",

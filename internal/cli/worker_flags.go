@@ -13,6 +13,7 @@ import (
 // workerFlags are the worker's settings, which `worker` and `up` share.
 type workerFlags struct {
 	config worker.Config
+	quota  string
 	set    *pflag.FlagSet
 }
 
@@ -33,6 +34,7 @@ func (f *workerFlags) register(command *cobra.Command) {
 	set.DurationVar(&cfg.PollInterval, "poll-interval", worker.DefaultPollInterval, "how often the cloud is read")
 	set.DurationVar(&cfg.Settle, "settle", worker.DefaultSettle, "how long a launch with an unclear result is looked for before it is tried again")
 	set.StringVar((*string)(&cfg.Labels), "labels", string(api.LabelsManaged), "the default of the hawser.dev/labels annotation: managed or none")
+	set.StringVar(&f.quota, "quota", "", "the rate `budget`: default (Google's published limits), off, or a file of limits; off with --emulate unless given")
 	advertiseVariables(set)
 	command.Flags().AddFlagSet(set)
 }
@@ -48,6 +50,10 @@ func (f *workerFlags) resolve() error {
 	}
 	if ui, err := url.Parse(f.config.UI); f.config.UI != "" && (err != nil || ui.Host == "") {
 		return usagef("--ui-url is %q; it must be a URL such as https://temporal.example.com", f.config.UI)
+	}
+	var err error
+	if f.config.Quota, err = worker.ReadQuota(f.quota); err != nil {
+		return &failure{code: exitUsage, err: err}
 	}
 	if err := f.config.Check(); err != nil {
 		return &failure{code: exitUsage, err: err}

@@ -26,6 +26,8 @@ type Config struct {
 	Endpoint string
 	// ReadOnly refuses every call that is not a read, before it leaves the process.
 	ReadOnly bool
+	// Budget, if any, holds back the calls that Google's rate quotas would refuse.
+	Budget *Budget
 }
 
 // Connection is an HTTP client for Google's APIs, and where to find them.
@@ -45,6 +47,9 @@ func Connect(config Config) (*Connection, error) {
 	}
 	if endpoint == "" {
 		route = &authenticating{base: base}
+	}
+	if config.Budget != nil {
+		route = &budgeted{Budget: *config.Budget, next: route}
 	}
 	if config.ReadOnly {
 		route = readOnly{route}

@@ -83,9 +83,7 @@ var byStatus = map[int]Class{
 
 func classifyAnswer(answer *googleapi.Error) *Error {
 	result := &Error{Class: ClassOf(answer.Code, answer.Message+" "+answer.Body), Message: plainMessage(answer)}
-	if seconds, err := strconv.Atoi(answer.Header.Get("Retry-After")); err == nil && seconds > 0 {
-		result.RetryAfter = min(time.Duration(seconds)*time.Second, time.Hour)
-	}
+	result.RetryAfter = retryAfter(answer.Header)
 	switch {
 	case result.Class == NotFound && answer.Message == "":
 		// A proxy's 404, or that of a wrong endpoint, says nothing about the resource.
@@ -97,6 +95,12 @@ func classifyAnswer(answer *googleapi.Error) *Error {
 		result.Message += "; check the worker's Google credentials"
 	}
 	return result
+}
+
+func retryAfter(header http.Header) time.Duration {
+	const longest = 3600
+	seconds, _ := strconv.Atoi(header.Get("Retry-After"))
+	return time.Duration(min(max(seconds, 0), longest)) * time.Second
 }
 
 // ClassOf classifies an HTTP status and the text that came with it, from an answer or from a failed operation.
