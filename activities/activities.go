@@ -46,13 +46,13 @@ func Register(registry worker.ActivityRegistry, config Config) {
 
 // keepAlive heartbeats until stop is called, so that a dead worker is noticed long before the activity's deadline.
 func keepAlive(ctx context.Context) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
+	beating, stop := context.WithCancel(ctx)
 	go func() {
 		ticker := time.NewTicker(max(activity.GetInfo(ctx).HeartbeatTimeout/5, time.Second))
 		defer ticker.Stop()
 		for {
 			select {
-			case <-ctx.Done():
+			case <-beating.Done():
 				return
 			case <-ticker.C:
 				activity.RecordHeartbeat(ctx)

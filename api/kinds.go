@@ -57,7 +57,8 @@ func KindNamed(name string) (Kind, bool) {
 
 // KindRank orders kinds so that what is referred to comes before what refers to it.
 func KindRank(name string) int {
-	return slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name == name })
+	// Only Compute kinds refer to managed kinds. The others rank equally, and so keep the order of their input.
+	return slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name == name && kind.Service == Compute })
 }
 
 // Group is the kind's Kubernetes API group.

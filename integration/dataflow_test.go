@@ -127,7 +127,7 @@ func TestEveryLaunchReplyLost(t *testing.T) {
 		w.expect(api.OutcomeCreated, w.apply(manifests))
 		assert.Len(t, w.cloud.Dataflow.Jobs(""), 7)
 		assert.Equal(t, 7, w.cloud.Writes())
-		assert.Empty(t, w.cloud.Dataflow.Jobs("bare")[0].Labels)
+		assert.Empty(t, w.cloud.Dataflow.Jobs("bare")[0].Environment.AdditionalUserLabels)
 	})
 }
 

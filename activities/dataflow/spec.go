@@ -46,11 +46,12 @@ var specFields = map[string]setting{
 }
 
 // flexParameters are the runtime settings that Config Connector moves from a Flex job's parameters to its environment.
+// Its recorded launches leave autoscalingAlgorithm among the parameters.
 var flexParameters = map[string]setting{
 	"maxNumWorkers": maxWorkers, "numWorkers": numWorkers, "workerMachineType": machineType, "launcherMachineType": launcherMachineType,
 	"tempLocation": tempLocation, "stagingLocation": stagingLocation, "network": network, "subnetwork": subnetwork,
 	"serviceAccountEmail": serviceAccount, "kmsKeyName": kmsKey, "ipConfiguration": ipConfiguration,
-	"enableStreamingEngine": streamingEngine, "sdkContainerImage": sdkContainerImage, "autoscalingAlgorithm": autoscaling,
+	"enableStreamingEngine": streamingEngine, "sdkContainerImage": sdkContainerImage,
 }
 
 const (
