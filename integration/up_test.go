@@ -38,7 +38,7 @@ func newMachine(t testing.TB) *machine {
 
 func (m *machine) up(flags ...string) *process {
 	return startHawser(m.t, append([]string{
-		"up", "--data-dir", m.dataDir, "--port", "0", "--ui-port", "0", "--google-endpoint", m.url, "--settle", "2s",
+		"up", "--data-dir", m.dataDir, "--port", "0", "--ui-port", "0", "--google-endpoint", m.url, "--settle", "2s", "--quota", "off",
 	}, flags...)...)
 }
 
