@@ -90,7 +90,7 @@ func classicOptions(job *Job, env Environment) map[string]any {
 	options := sharedOptions(job, env)
 	options["templateLocation"] = job.Template
 	options["machineType"] = nullable(env.MachineType)
-	options["serviceAccountEmail"] = env.ServiceAccountEmail
+	options["serviceAccountEmail"] = job.Environment.ServiceAccountEmail // as sent, without the default
 	return options
 }
 
