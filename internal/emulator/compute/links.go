@@ -33,7 +33,8 @@ func (p place) kind() *collection {
 	return nil
 }
 
-var linkPattern = regexp.MustCompile(`^(?:https://(?:www|compute)\.googleapis\.com/compute/(?:v1|beta|alpha))?/?` +
+// A plain HTTP host is the emulator's own, from which some clients build their links.
+var linkPattern = regexp.MustCompile(`^(?:(?:https://(?:www|compute)\.googleapis\.com|http://[^/]+)/compute/(?:v1|beta|alpha))?/?` +
 	`(?:projects/([^/]+)/)?(global|regions/[^/]+|zones/[^/]+)/([a-zA-Z]+)/([^/]+)$`)
 
 // parseLink reads a full or partial URL. One that names no project is in the given one.
@@ -74,7 +75,7 @@ func (c *collection) normalizeLinks(o Object, project string) (err error) {
 		target, ok := parseLink(link, project)
 		allowed := c.links[field]
 		switch {
-		case allowed != nil && !ok, field == "group" && !strings.HasPrefix(link, "https://"):
+		case allowed != nil && !ok, field == "group" && !strings.Contains(link, "://"):
 			err = errInvalid(field, link, "The URL is malformed.")
 		case allowed != nil && !slices.Contains(allowed, target.collection):
 			err = errInvalid(field, link, "Unexpected resource collection '"+target.collection+"'.")
@@ -107,7 +108,7 @@ func (s *Service) checkReferences(paths []string) error {
 		case target == nil:
 			return errNotFound(path)
 		case target.running == nil:
-		case !s.switches.NeverNotReady || target.running.Verb == VerbDelete:
+		case !s.switches.NeverNotReady || target.running.removes():
 			return errNotReady(path)
 		}
 	}

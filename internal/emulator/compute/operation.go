@@ -48,6 +48,11 @@ type requestKey struct{ project, id string }
 func (op *operation) name() string { return "operation-" + op.ID }
 func (op *operation) path() string { return op.place.parent() + "/operations/" + op.name() }
 
+// removes says that the resource will be gone when the operation is over.
+func (op *operation) removes() bool {
+	return op.Verb == VerbDelete && op.Failure == nil || op.Verb == VerbInsert && op.Failure != nil
+}
+
 // start makes a drafted change under a new operation. With a failure, the operation changes nothing.
 func (s *Service) start(d *draft, op *operation) {
 	op.ID, op.Verb, op.Target, op.place = s.nextID(), d.verb, d.path(), d.place
@@ -95,11 +100,10 @@ func (s *Service) finish(op *operation) {
 	}
 	if res := s.resources[op.Target]; res != nil && res.running == op {
 		res.running = nil
-		failed := op.Failure != nil
-		if op.Next != nil && !failed {
+		if op.Next != nil && op.Failure == nil {
 			res.Body = op.Next
 		}
-		if op.Verb == VerbDelete && !failed || op.Verb == VerbInsert && failed {
+		if op.removes() {
 			s.remove(res)
 		} else {
 			s.save(res)
