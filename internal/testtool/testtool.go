@@ -17,12 +17,17 @@ func Find(t testing.TB, name string) string {
 			return path
 		}
 	}
-	giveUp := t.Skipf
-	if os.Getenv("CI") == "true" {
-		giveUp = t.Fatalf
-	}
-	giveUp("%s is neither in .tools nor on PATH: run `make tools`, which needs micromamba, mamba or conda", name)
+	giveUp(t, name+" is neither in .tools nor on PATH")
 	return ""
+}
+
+func giveUp(t testing.TB, missing string) {
+	t.Helper()
+	stop := t.Skipf
+	if os.Getenv("CI") == "true" {
+		stop = t.Fatalf
+	}
+	stop("%s: run `make tools`, which needs micromamba, mamba or conda", missing)
 }
 
 // KCCDir gives the folder of Config Connector's samples and fixtures, which lies outside the repository.
