@@ -26,11 +26,12 @@ type Config struct {
 type activities struct {
 	Config
 	watches watches
+	nudges  nudges
 }
 
 // Register adds every activity to a worker.
 func Register(registry worker.ActivityRegistry, config Config) {
-	a := &activities{Config: config}
+	a := &activities{Config: config, nudges: nudges{resources: config.Resources}}
 	register := func(name string, function any) {
 		registry.RegisterActivityWithOptions(function, activity.RegisterOptions{Name: name})
 	}

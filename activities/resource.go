@@ -24,6 +24,8 @@ func (a *activities) observe(ctx context.Context, input api.ObserveInput) (api.O
 	ctx, cancel := context.WithDeadline(ctx, activity.GetInfo(ctx).Deadline.Add(-observeMargin))
 	defer cancel()
 	seen := a.Cloud.Observe(ctx, input)
+	a.nudges.observed(input, seen.Object)
+	tuning.Watched = tuning.Watched && !seen.Unlisted
 	seen.Reset, seen.Tuning = reset, tuning
 	return seen, nil
 }
@@ -54,6 +56,9 @@ func (a *activities) write(ctx context.Context, input api.WriteInput) (api.Write
 	defer keepAlive(ctx)()
 	result, problem := a.Cloud.Write(ctx, input)
 	if problem == nil {
+		if result.Operation == "" {
+			a.nudges.changed(input.Resource)
+		}
 		return result, nil
 	}
 	if activity.GetInfo(ctx).Attempt > 1 && problem.Class != api.ProblemUnclear {

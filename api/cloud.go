@@ -49,6 +49,8 @@ type Memory struct {
 	// Operation is the long-running operation that has yet to be seen ending.
 	Operation string   `json:"operation,omitempty"`
 	Declared  Declared `json:"declared,omitzero"`
+	// References is what the last look found, since the last apply. It spares a settled resource looking again.
+	References []Reference `json:"references,omitempty"`
 }
 
 // Declared is what a manifest declares, or once declared, in collections that it shares with other writers.
@@ -108,6 +110,8 @@ type Observation struct {
 	Unlabelled bool `json:"unlabelled,omitempty"`
 	// References is the resource's references with their values found, when any had to be looked for.
 	References []Reference `json:"references,omitempty"`
+	// Unlisted is true when the resource depends on something that List does not show, so it must poll for itself.
+	Unlisted bool `json:"unlisted,omitempty"`
 	// Reset is set when the workflow is not in the run that it believes.
 	Reset  *Reset `json:"reset,omitempty"`
 	Tuning Tuning `json:"tuning"`

@@ -40,6 +40,17 @@ var kinds = []Kind{
 	{KindDataprocCluster, Dataproc, "clusters", true},
 	{KindDataflowJob, Dataflow, "jobs", true},
 	{KindDataflowFlexJob, Dataflow, "jobs", true},
+	{"ComputeHealthCheck", Compute, "healthChecks", false},
+	{"ComputeNetworkEndpointGroup", Compute, "networkEndpointGroups", false},
+	{"ComputeAddress", Compute, "addresses", true},
+	{"ComputeFirewall", Compute, "firewalls", false},
+	{"ComputeBackendService", Compute, "backendServices", false},
+	{"ComputeURLMap", Compute, "urlMaps", false},
+	{"ComputeTargetHTTPProxy", Compute, "targetHttpProxies", false},
+	{"ComputeTargetHTTPSProxy", Compute, "targetHttpsProxies", false},
+	{"ComputeTargetGRPCProxy", Compute, "targetGrpcProxies", false},
+	{"ComputeTargetTCPProxy", Compute, "targetTcpProxies", false},
+	{"ComputeForwardingRule", Compute, "forwardingRules", true},
 }
 
 // Kinds lists the managed kinds in dependency order.

@@ -102,11 +102,14 @@ func (d *document) checkAPIVersion(apiVersion string) {
 	if apiVersion != kind.APIVersion() && !older {
 		d.failAt("apiVersion", "%s is not a version of %s; write %s", quote(apiVersion), kind.Name, kind.APIVersion())
 	}
+	if older && kind.Service == api.Compute {
+		d.convertOlderCompute()
+	}
 }
 
 // checkUnmanagedKind keeps a typo from getting a document skipped, and so its resource pruned.
 func (d *document) checkUnmanagedKind() {
-	if !strings.HasSuffix(d.group, kccGroupSuffix) {
+	if _, known := targetKinds[d.object.Kind]; known || !strings.HasSuffix(d.group, kccGroupSuffix) {
 		return
 	}
 	var managed []string

@@ -42,7 +42,7 @@ func (d *document) ownSpec() *node {
 // canDoWithout is false for a field that is required, says which resource is meant, or is to be reported as unknown.
 func (d *document) canDoWithout(field string, applied *node) bool {
 	switch field {
-	case "resourceID", projectRefField:
+	case "resourceID", "location", projectRefField:
 		return false
 	case "region", "zone":
 		if applied.textAt("region")+applied.textAt("zone") == "" {

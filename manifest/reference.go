@@ -3,11 +3,13 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest/computekind"
 )
 
 // The kinds that are referred to but not managed.
@@ -44,13 +46,16 @@ type targetKind struct {
 	form string
 	// unscoped is true for a kind with a form whose external name needs no more.
 	unscoped bool
+	// serverNamed is true for a kind whose document does not say what the cloud calls it.
+	serverNamed bool
+	// levels are those that the kind's paths can have, where a bare name cannot simply take its referrer's.
+	levels []string
+	// refers gives, by field, the references of an unmanaged kind that can lead back to the referrer.
+	refers map[string]string
 }
 
-var targetKinds = map[string]targetKind{
+var targetKinds = withComputeTargets(map[string]targetKind{
 	kindNetwork: {spell: func(t target) string { return "projects/" + t.project + "/global/networks/" + t.name }},
-	kindSubnetwork: {locationField: "region", spell: func(t target) string {
-		return "projects/" + t.project + "/regions/" + t.location + "/subnetworks/" + t.name
-	}},
 	kindServiceAccount: {spell: func(t target) string {
 		if domain, project, scoped := strings.Cut(t.project, ":"); scoped {
 			t.project = project + "." + domain
@@ -76,7 +81,7 @@ var targetKinds = map[string]targetKind{
 	kindNodeGroup:           nodeGroupTarget,
 	kindImage:               imageTarget,
 	kindStorageBucket:       bucketTarget,
-}
+})
 
 var (
 	segmentRule = rule{
@@ -84,7 +89,7 @@ var (
 		"use letters, digits, hyphens and underscores",
 	}
 	externalRule = rule{
-		"a name, path, link or email address", regexp.MustCompile(`^\w[-.\w/:@+]*$`), 1024,
+		"a name, path, link or email address", regexp.MustCompile(`^(//)?\w[-.\w/:@+]*$`), 1024,
 		"remove spaces and other stray characters",
 	}
 )
@@ -106,6 +111,7 @@ func (l *loader) resolveAll(doc *document, from api.Path, declared []declaredRef
 		if ref.name != "" {
 			ref.namespace = cmp.Or(ref.namespace, doc.object.Namespace)
 		}
+		l.checkCycle(doc, ref)
 		found := l.resolve(ref, from)
 		switch {
 		case from.Project == "":
@@ -137,26 +143,36 @@ func (l *loader) resolve(ref declaredReference, from api.Path) resolution {
 
 func (l *loader) lookUp(ref declaredReference, from api.Path) resolution {
 	kind := targetKinds[ref.kind]
-	nearby := target{project: from.Project, location: from.Location, name: cmp.Or(ref.external, ref.name)}
 	if ref.external != "" {
 		switch err := externalRule.check(ref.external); {
-		case err != nil || strings.ContainsAny(ref.external, "/@"):
+		case err != nil || strings.ContainsAny(ref.external, "/@") || isIPAddress(ref.external):
 			return resolution{value: ref.external, err: err}
 		case kind.form != "" && !kind.unscoped:
 			return resolution{err: fmt.Errorf("%s does not identify a %s; write %s", quote(ref.external), ref.kind, kind.form)}
 		}
-		return resolution{value: kind.spell(nearby)}
+		value, err := kind.near(ref, from)
+		return resolution{value: value, err: err}
 	}
 	object := api.Object{Kind: ref.kind, Namespace: ref.namespace, Name: ref.name}
 	documents := l.byObject[object]
 	switch {
+	case kind.serverNamed:
+		return resolution{err: fmt.Errorf("Google names a %s, so a document cannot identify it; write external: %s", ref.kind, kind.form)}
 	case len(documents) > 0:
 		return l.agreedValue(documents, from)
+	case computekind.Named(ref.kind) != nil:
+		return resolution{} // it is looked for among the managed resources, and then in the cloud
 	case kind.form != "":
 		return resolution{err: fmt.Errorf("the input has no %s, and its path cannot be guessed; "+
 			"add its document, or write external: %s", printable(object.String()), kind.form)}
 	}
-	return resolution{value: kind.spell(nearby), guessed: true}
+	value, err := kind.near(ref, from)
+	return resolution{value: value, guessed: true, err: err}
+}
+
+func isIPAddress(text string) bool {
+	_, err := netip.ParseAddr(text)
+	return err == nil
 }
 
 // agreedValue allows a target's document to be repeated, as it is when each job's folder has a copy.
@@ -185,6 +201,9 @@ func (l *loader) valueOf(doc *document, from api.Path) (string, error) {
 	}
 	if kind.locationField != "" {
 		found.location = doc.root.textAt("spec", kind.locationField)
+		if found.location == "" && slices.Contains(kind.levels, global) {
+			found.location = api.Global
+		}
 		if segmentRule.check(found.location) != nil {
 			return "", fmt.Errorf("spec.%s is missing or not a location; set it", kind.locationField)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest/computekind"
 )
 
 // kindSchema is all that this package knows of a managed kind.
@@ -24,11 +25,11 @@ type kindSchema struct {
 }
 
 // kindSchemas has an entry for each of api.Kinds.
-var kindSchemas = map[string]*kindSchema{
+var kindSchemas = withComputeKinds(map[string]*kindSchema{
 	api.KindDataflowJob:     &dataflowJob,
 	api.KindDataflowFlexJob: &dataflowFlexJob,
 	api.KindDataprocCluster: &dataprocCluster,
-}
+})
 
 type valueType int
 
@@ -40,6 +41,7 @@ const (
 	typeList
 	typeMap
 	typeReference
+	typeNumber
 )
 
 // schema describes a value and everything under it.
@@ -57,6 +59,13 @@ type schema struct {
 	least, most int64
 	// target is the kind that a reference names.
 	target string
+	// choices are an object's members that exclude each other.
+	choices []computekind.Choice
+	// keepsEmpty is for text, a list or an object that says something even when it is empty.
+	keepsEmpty bool
+	// refusal says why a field cannot be used. An inert one is accepted and dropped.
+	refusal       string
+	inert, secret bool
 }
 
 var (

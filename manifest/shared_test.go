@@ -80,7 +80,11 @@ func TestSchemasMatchTheCRDs(t *testing.T) {
 		require.NoError(t, yaml.Unmarshal(data, &crd))
 		require.NotEmpty(t, crd.Spec.Versions)
 		for _, version := range crd.Spec.Versions {
-			compareSchema(t, version.Schema.Root.Properties["spec"], kindSchemas[kind.Name].spec, kind.Name+".spec")
+			compare := compareSchema
+			if kind.Service == api.Compute {
+				compare = coverSchema
+			}
+			compare(t, version.Schema.Root.Properties["spec"], kindSchemas[kind.Name].spec, kind.Name+".spec")
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (r *specReader) canonical(spec *node) json.RawMessage {
 		delete(values, "resourceID")
 	}
 	delete(values, projectRefField)    // the project is in the path and the annotation
-	encoded, _ := json.Marshal(values) // it holds only text, integers and booleans
+	encoded, _ := json.Marshal(values) // it holds only text, finite numbers and booleans
 	return encoded
 }
 
@@ -39,7 +39,18 @@ func (r *specReader) value(s *schema, from *node, path string) any {
 		want = mapping
 	case typeList:
 		want = sequence
-	case typeText, typeInteger, typeBoolean:
+	case typeText, typeInteger, typeBoolean, typeNumber:
+	}
+	switch {
+	case s.inert:
+		return nil
+	case s.refusal != "" && !from.omitted():
+		r.doc.fail(from.line, path, "%s", s.refusal)
+		return nil
+	case s.keepsEmpty && from.is(want) && from.omitted():
+		return r.empty(s, from, path)
+	case s.secret && from.is(mapping):
+		r.warnOfInlineSecret(from, path)
 	}
 	if s.typ == typeReference && !from.omitted() && !from.is(mapping) {
 		r.doc.fail(from.line, path, "this is %s; write name: or external: on a line under it", from.shape)
@@ -49,6 +60,9 @@ func (r *specReader) value(s *schema, from *node, path string) any {
 	}
 	switch s.typ {
 	case typeObject:
+		if s.keepsEmpty {
+			return r.object(s, from, path)
+		}
 		return unlessEmpty(r.object(s, from, path))
 	case typeMap:
 		return unlessEmpty(r.entries(s, from, path))
@@ -66,6 +80,18 @@ func (r *specReader) value(s *schema, from *node, path string) any {
 	}
 }
 
+// empty gives the value of "", [] or {}.
+func (r *specReader) empty(s *schema, from *node, path string) any {
+	switch s.typ {
+	case typeObject:
+		return r.object(s, from, path)
+	case typeList:
+		return []any{}
+	default:
+		return ""
+	}
+}
+
 func unlessEmpty(values map[string]any) any {
 	if len(values) == 0 {
 		return nil
@@ -75,7 +101,7 @@ func unlessEmpty(values map[string]any) any {
 
 func (r *specReader) object(s *schema, from *node, path string) map[string]any {
 	values := make(map[string]any, len(from.members))
-	misspelt := map[string]bool{}
+	misspelt, before := map[string]bool{}, len(r.doc.problems)
 	for _, field := range from.members {
 		switch known := s.fields[field.key]; {
 		case r.doc.full():
@@ -93,6 +119,7 @@ func (r *specReader) object(s *schema, from *node, path string) map[string]any {
 			r.doc.fail(from.lineOf(name), below(path, name), "this is required; give it a value")
 		}
 	}
+	r.checkChoices(s, from, values, path, len(r.doc.problems) == before)
 	return values
 }
 
@@ -170,12 +197,24 @@ func (s *schema) parse(text string) (any, error) {
 			return nil, fmt.Errorf("%s is out of range; write a number from %d to %d", shorten(text), s.least, s.most)
 		}
 		return number, nil
+	case s.typ == typeNumber:
+		return parseNumber(text)
 	case s.form != nil:
 		return text, s.form.check(text)
 	case s.values != nil:
 		return text, checkChoice(text, s.values)
 	}
 	return text, nil
+}
+
+var plainNumber = regexp.MustCompile(`^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$`)
+
+func parseNumber(text string) (float64, error) {
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || !plainNumber.MatchString(strings.TrimSpace(text)) {
+		return 0, fmt.Errorf("%s is not a number; write one such as 1 or 0.5", quote(text))
+	}
+	return number, nil
 }
 
 // parseBoolean takes the words that kubectl takes.

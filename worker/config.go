@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"os"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -48,6 +49,8 @@ type Config struct {
 	Labels api.LabelMode
 	// Quota is the rate budget. Its zero value keeps to Google's published limits.
 	Quota Quota
+	// SecretsDir holds the values behind secretKeyRef, each in a file named NAMESPACE/NAME/KEY.
+	SecretsDir string
 
 	Logger *slog.Logger
 }
@@ -74,6 +77,9 @@ func (c Config) complete() (Config, error) {
 	}
 	if err := c.Quota.check(); err != nil {
 		return c, err
+	}
+	if info, err := os.Stat(c.SecretsDir); c.SecretsDir != "" && (err != nil || !info.IsDir()) {
+		return c, fmt.Errorf("the secrets folder %q is not a folder; create it, with a file NAMESPACE/NAME/KEY for each value", c.SecretsDir)
 	}
 	var err error
 	c.GoogleEndpoint, err = gcp.CleanEndpoint(c.GoogleEndpoint)

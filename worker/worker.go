@@ -11,6 +11,7 @@ import (
 
 	"github.com/hawser-dev/hawser/activities"
 	"github.com/hawser-dev/hawser/activities/cloud"
+	"github.com/hawser-dev/hawser/activities/secrets"
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/internal/gcp"
 	"github.com/hawser-dev/hawser/starter"
@@ -39,7 +40,12 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 	if err != nil {
 		return nil, err
 	}
-	services, err := cloud.New(ctx, cloud.Config{Connection: connection, Labels: config.Labels})
+	resources := starter.New(temporal, config.Namespace)
+	sources := cloud.Sources{Directory: activities.NewDirectory(resources)}
+	if config.SecretsDir != "" {
+		sources.Secrets = secrets.Folder(config.SecretsDir)
+	}
+	services, err := cloud.New(ctx, cloud.Config{Connection: connection, Labels: config.Labels, Sources: sources})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +59,7 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 	})
 	workflows.Register(worker)
 	activities.Register(worker, activities.Config{
-		Temporal: temporal, Resources: starter.New(temporal, config.Namespace), Cloud: services,
+		Temporal: temporal, Resources: resources, Cloud: services,
 		Tuning: api.Tuning{
 			Settle: api.Duration(config.Settle), PollInterval: api.Duration(config.PollInterval),
 			Watched: config.Polling == PollingShared, ReadOnly: config.ReadOnly,

@@ -21,7 +21,7 @@ func (r *resource) listen(ctx workflow.Context) error {
 		}
 	})
 	errs := []error{
-		workflow.SetQueryHandler(ctx, api.QueryStatus, func() (api.Status, error) { return r.state.Status(), nil }),
+		workflow.SetQueryHandler(ctx, api.QueryStatus, func() (api.Status, error) { return masked(r.state.Status()), nil }),
 		workflow.SetQueryHandler(ctx, decide.QueryState, func() (decide.State, error) { return r.state, nil }),
 		workflow.SetQueryHandler(ctx, api.QueryPreview, func(preview api.Preview) (api.Result, error) {
 			if result, excluded := r.excludedBy(preview.Command); excluded {

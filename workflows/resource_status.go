@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest"
 )
 
 // publish writes the memo and the search attributes, each only when it has changed.
@@ -47,6 +48,14 @@ func (r *resource) changedAttributes(summary api.Summary) []temporal.SearchAttri
 	update(api.AttributeSet, summary.Set, before.Set)
 	update(api.AttributePhase, string(summary.Phase), string(before.Phase))
 	return updates
+}
+
+// masked hides inline secrets from whoever asks for status.
+func masked(status api.Status) api.Status {
+	if status.Resource != nil {
+		status.Resource = new(manifest.Mask(*status.Resource))
+	}
+	return status
 }
 
 func scopeOf(id string) string { return id[:max(strings.LastIndexByte(id, '/'), 0)] }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hawser-dev/hawser/activities/compute"
 	"github.com/hawser-dev/hawser/activities/dataflow"
 	"github.com/hawser-dev/hawser/activities/dataproc"
 	"github.com/hawser-dev/hawser/api"
@@ -31,13 +32,18 @@ type Lister interface {
 var (
 	_ Lister = (*dataflow.Service)(nil)
 	_ Lister = (*dataproc.Service)(nil)
+	_ Lister = (*compute.Service)(nil)
 )
+
+// Sources is where references and secrets are looked for, besides the cloud.
+type Sources = compute.Sources
 
 // Config is what the services need.
 type Config struct {
 	Connection *gcp.Connection
 	// Labels is the default of the labels annotation.
-	Labels api.LabelMode
+	Labels  api.LabelMode
+	Sources Sources
 }
 
 // Cloud is all the services together.
@@ -56,7 +62,10 @@ func New(ctx context.Context, config Config) (*Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cloud{services: map[api.Service]Service{api.Dataflow: jobs, api.Dataproc: clusters}, labels: config.Labels}, nil
+	services := map[api.Service]Service{
+		api.Dataflow: jobs, api.Dataproc: clusters, api.Compute: compute.New(config.Connection, config.Sources),
+	}
+	return &Cloud{services: services, labels: config.Labels}, nil
 }
 
 func (c *Cloud) serviceOf(path api.Path) (Service, error) {

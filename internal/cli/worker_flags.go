@@ -32,6 +32,7 @@ func (f *workerFlags) register(command *cobra.Command) {
 	set.BoolVar(&cfg.Reconfigure, "reconfigure", false, "replace the endpoint and mode that the Temporal namespace records, if they differ")
 	set.StringVar(&cfg.Polling, "polling", worker.PollingShared, "how changes in the cloud are noticed: shared or per-resource")
 	set.DurationVar(&cfg.PollInterval, "poll-interval", worker.DefaultPollInterval, "how often the cloud is read")
+	set.StringVar(&cfg.SecretsDir, "secrets-dir", "", "`folder` with the values behind secretKeyRef, each in a file NAMESPACE/NAME/KEY")
 	set.DurationVar(&cfg.Settle, "settle", worker.DefaultSettle, "how long a launch with an unclear result is looked for before it is tried again")
 	set.StringVar((*string)(&cfg.Labels), "labels", string(api.LabelsManaged), "the default of the hawser.dev/labels annotation: managed or none")
 	set.StringVar(&f.quota, "quota", "", "the rate `budget`: default (Google's published limits), off, or a file of limits; off with --emulate unless given")

@@ -201,6 +201,7 @@ func (s *State) takeApply(command api.Command, now time.Time) {
 		s.Job.Restarts = 0
 		s.note(now, "generation %d applied", s.Generation)
 	}
+	s.Memory.References = nil
 	if command.Set != "" {
 		s.Set = command.Set
 	}

@@ -10,6 +10,7 @@ const patientRewrites = 2
 // nextForObject decides for a Dataproc cluster or a Compute resource.
 func (p *pass) nextForObject(object api.CloudObject) Step {
 	p.viewObject(object)
+	p.Memory.References = p.seen.References
 	if p.Memory.Operation != "" && object.Busy {
 		phase := phaseOf(p.Object.Attempt.Action)
 		return p.wait(phase, reasonOf(phase), "waiting for operation %s", p.Memory.Operation)

@@ -51,12 +51,19 @@ func (p *pass) holdBack(action api.Action, what string) (Step, bool) {
 		return p.notAcquired(what), true
 	case p.policy.NoDriftCorrection && unasked && p.View.Converged == p.Generation:
 		return p.fail(api.ReasonDrifted, "drift correction is off (reconcile-interval-in-seconds is 0); apply the manifest again to let Hawser %s", what), true
-	case p.Retry.Problem != nil && p.Retry.Action == action && p.now.Before(p.Retry.At):
+	case p.Retry.Problem != nil && p.Retry.Action == action && p.now.Before(p.Retry.At) && !p.wokenToRetry():
 		step := p.troubled(p.Retry.Problem, "cannot "+what)
 		step.Rest = p.Retry.At.Sub(p.now)
 		return step, true
 	}
 	return Step{}, false
+}
+
+// wokenToRetry is true for an early pass when another resource stood in the way: a wake says that it has changed.
+func (p *pass) wokenToRetry() bool {
+	class := p.Retry.Problem.Class
+	blocked := class == api.ProblemInUse || class == api.ProblemNotReady || class == api.ProblemDependency
+	return blocked && p.Resource.Service() == api.Compute && p.seen.Object.OperationFailed == nil
 }
 
 func (p *pass) notAcquired(what string) Step {

@@ -38,7 +38,12 @@ func Run(ctx context.Context, request Request) (api.Report, error) {
 	if err != nil {
 		return api.Report{}, err
 	}
-	services, err := cloud.New(ctx, cloud.Config{Connection: connection, Labels: request.Environment.Labels})
+	var memory memory
+	sources := cloud.Sources{Directory: &memory, Planned: make(map[string]bool, len(request.Resources))}
+	for _, resource := range request.Resources {
+		sources.Planned[resource.Path.String()] = true
+	}
+	services, err := cloud.New(ctx, cloud.Config{Connection: connection, Labels: request.Environment.Labels, Sources: sources})
 	if err != nil {
 		return api.Report{}, err
 	}
@@ -47,7 +52,7 @@ func Run(ctx context.Context, request Request) (api.Report, error) {
 		observers map[string]observer
 	)
 	reads.Go(func() error { observers = observersOf(ctx, services, request.Resources); return nil })
-	memory := recall(ctx, request)
+	memory = recall(ctx, request)
 	_ = reads.Wait()
 
 	results := make([]api.Result, len(request.Resources))

@@ -26,6 +26,12 @@ type memory struct {
 	warnings []string
 }
 
+// Locate gives the cloud path of the resource that an object manages.
+func (m *memory) Locate(_ context.Context, object api.Object) (api.Path, bool, error) {
+	path, err := api.ParsePath(m.byObject[object].ID)
+	return path, err == nil, nil
+}
+
 // recall asks Temporal what was last applied. What it cannot learn is planned as for a first apply, with a warning.
 func recall(ctx context.Context, request Request) memory {
 	m := memory{byObject: map[api.Object]api.Summary{}, states: map[string]decide.State{}}
