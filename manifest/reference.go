@@ -46,7 +46,7 @@ type targetKind struct {
 	form string
 	// unscoped is true for a kind with a form whose external name needs no more.
 	unscoped bool
-	// serverNamed is true for a kind whose document does not say what the cloud calls it.
+	// serverNamed is true for a kind that only a document's resourceID identifies.
 	serverNamed bool
 	// levels are those that the kind's paths can have, where a bare name cannot simply take its referrer's.
 	levels []string
@@ -156,8 +156,9 @@ func (l *loader) lookUp(ref declaredReference, from api.Path) resolution {
 	object := api.Object{Kind: ref.kind, Namespace: ref.namespace, Name: ref.name}
 	documents := l.byObject[object]
 	switch {
-	case kind.serverNamed:
-		return resolution{err: fmt.Errorf("Google names a %s, so a document cannot identify it; write external: %s", ref.kind, kind.form)}
+	case kind.serverNamed && (len(documents) == 0 || documents[0].root.textAt("spec", "resourceID") == ""):
+		return resolution{err: fmt.Errorf("Google chooses the ID of %s, and the input does not hold it; "+
+			"add its document with spec.resourceID, or write external: %s", printable(object.String()), kind.form)}
 	case len(documents) > 0:
 		return l.agreedValue(documents, from)
 	case computekind.Named(ref.kind) != nil:

@@ -210,7 +210,9 @@ func (m *merger) derive(field *computekind.Field, spec, live, mine object, at pl
 		declared := spec[member.Name] != nil && inner != nil
 		switch fallback := member.Defaults[m.resource.Path.Level]; {
 		case fallback != nil && live == nil && spec[member.Name] == nil:
-			put(mine, member, fallback)
+			if member.DefaultsUnder == "" || mine[schemeField] == member.DefaultsUnder {
+				put(mine, member, fallback)
+			}
 		case declared && member.Switch != "" && inner[member.Switch] == nil:
 			here := at.below(member)
 			if switched := here.below(member.Member(member.Switch)); m.ignores(switched) {
@@ -227,8 +229,11 @@ func (m *merger) derive(field *computekind.Field, spec, live, mine object, at pl
 	}
 }
 
-// typeField is the field that a member's Selects sets.
-const typeField = "type"
+// The fields that a member's Selects sets, and that its DefaultsUnder reads.
+const (
+	typeField   = "type"
+	schemeField = "loadBalancingScheme"
+)
 
 // rivals gives the paths of the live values that cannot stay beside one that is newly set.
 func (m *merger) rivals(field *computekind.Field, live, mine object, here place) (dropped []string) {

@@ -66,6 +66,8 @@ type Field struct {
 
 	// Defaults, by level, are what Config Connector sends when it makes the object that holds the field.
 	Defaults map[string]any
+	// DefaultsUnder, if set, limits them to resources with that load balancing scheme.
+	DefaultsUnder string
 	// Implied is what it means when the API leaves the field out, or nil when that is not known.
 	Implied any
 

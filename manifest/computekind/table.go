@@ -75,6 +75,8 @@ var table = map[string]row{
 				Defaults: map[string]any{Global: json.Number("300"), Regional: json.Number("0")},
 			},
 			"BackendService.loadBalancingScheme": {Defaults: map[string]any{Global: "EXTERNAL", Regional: "INTERNAL"}},
+			"BackendService.subsetting":          {Defaults: map[string]any{Regional: map[string]any{"policy": "NONE"}}, DefaultsUnder: "INTERNAL"},
+			"Subsetting.policy":                  {Implied: "NONE"},
 			"BackendService.enableCDN":           {Name: "enableCdn"},
 			"BackendService.healthChecks": union(
 				named("healthCheckRef", "ComputeHealthCheck"), named("httpHealthCheckRef", "ComputeHTTPHealthCheck")),
