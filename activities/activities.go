@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/hawser-dev/hawser/activities/cloud"
+	"github.com/hawser-dev/hawser/activities/kueue"
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/starter"
 )
@@ -19,6 +20,7 @@ type Config struct {
 	Temporal  client.Client
 	Resources *starter.Client
 	Cloud     *cloud.Cloud
+	Workloads *kueue.Collector
 	// Tuning is passed on to every Resource. Watched says whether to poll through Watch workflows.
 	Tuning api.Tuning
 }
@@ -43,6 +45,8 @@ func Register(registry worker.ActivityRegistry, config Config) {
 	register(api.ActivityHandOff, a.handOff)
 	register(api.ActivityAwait, a.await)
 	register(api.ActivityPoll, a.poll)
+	register(api.ActivityFindOrphans, a.findOrphans)
+	register(api.ActivityReleaseWorkloads, a.releaseWorkloads)
 }
 
 // keepAlive heartbeats until stop is called, so that a dead worker is noticed long before the activity's deadline.

@@ -39,6 +39,9 @@ type Config struct {
 	Reconfigure bool
 	// UI is the base URL of the Temporal web UI, for the links that `hawser describe` prints.
 	UI string
+	// Kubeconfig names the Kubernetes cluster. The default is KUBECONFIG, then the Pod's service account.
+	// It is read only when a cluster is needed.
+	Kubeconfig string
 
 	// Polling is PollingShared or PollingPerResource.
 	Polling      string

@@ -11,9 +11,11 @@ import (
 
 	"github.com/hawser-dev/hawser/activities"
 	"github.com/hawser-dev/hawser/activities/cloud"
+	"github.com/hawser-dev/hawser/activities/kueue"
 	"github.com/hawser-dev/hawser/activities/secrets"
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/internal/gcp"
+	"github.com/hawser-dev/hawser/internal/kube"
 	"github.com/hawser-dev/hawser/starter"
 	"github.com/hawser-dev/hawser/workflows"
 )
@@ -60,6 +62,7 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 	workflows.Register(worker)
 	activities.Register(worker, activities.Config{
 		Temporal: temporal, Resources: resources, Cloud: services,
+		Workloads: kueue.New(kube.Source{Kubeconfig: config.Kubeconfig, ReadOnly: config.ReadOnly}),
 		Tuning: api.Tuning{
 			Settle: api.Duration(config.Settle), PollInterval: api.Duration(config.PollInterval),
 			Watched: config.Polling == PollingShared, ReadOnly: config.ReadOnly,

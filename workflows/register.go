@@ -21,6 +21,7 @@ func Register(registry Registry) {
 	registry.RegisterWorkflowWithOptions(watchWorkflow, workflow.RegisterOptions{Name: api.WorkflowWatch})
 	registry.RegisterWorkflowWithOptions(quotaWorkflow, workflow.RegisterOptions{Name: api.WorkflowQuota})
 	registry.RegisterWorkflowWithOptions(applyWorkflow, workflow.RegisterOptions{Name: api.WorkflowApply})
+	registry.RegisterWorkflowWithOptions(collectWorkflow, workflow.RegisterOptions{Name: api.WorkflowCollectWorkloads})
 	for _, verb := range []api.Verb{api.VerbDelete, api.VerbDrain, api.VerbCancel, api.VerbPause, api.VerbResume, api.VerbRerun, api.VerbLabel} {
 		registry.RegisterWorkflowWithOptions(func(ctx workflow.Context, input json.RawMessage) (api.Report, error) {
 			return targetWorkflow(ctx, verb, input)

@@ -36,6 +36,7 @@ func (f *workerFlags) register(command *cobra.Command) {
 	set.DurationVar(&cfg.Settle, "settle", worker.DefaultSettle, "how long a launch with an unclear result is looked for before it is tried again")
 	set.StringVar((*string)(&cfg.Labels), "labels", string(api.LabelsManaged), "the default of the hawser.dev/labels annotation: managed or none")
 	set.StringVar(&f.quota, "quota", "", "the rate `budget`: default (Google's published limits), off, or a file of limits; off with --emulate unless given")
+	set.StringVar(&cfg.Kubeconfig, "kubeconfig", "", "the `file` that names the Kubernetes cluster (default $KUBECONFIG, or the Pod's service account)")
 	advertiseVariables(set)
 	command.Flags().AddFlagSet(set)
 }
