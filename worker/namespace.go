@@ -3,11 +3,15 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/operatorservice/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
 	"github.com/hawser-dev/hawser/api"
@@ -20,10 +24,30 @@ func Prepare(ctx context.Context, temporal client.Client, config Config) error {
 	if err != nil {
 		return err
 	}
-	if err := recordEnvironment(ctx, starter.New(temporal, config.Namespace), config); err != nil {
+	resources := starter.New(temporal, config.Namespace)
+	if err := inTurn(ctx, func() error { return recordEnvironment(ctx, resources, config) }); err != nil {
 		return err
 	}
 	return registerAttributes(ctx, temporal, config)
+}
+
+// inTurn repeats a change to a namespace that lost a race. Temporal guards all its namespaces with one version,
+// answers the loser with Unavailable, and allows only a few such changes a second.
+func inTurn(ctx context.Context, change func() error) error {
+	const attempts, step = 10, 100 * time.Millisecond
+	for attempt := 1; ; attempt++ {
+		err := change()
+		_, lost := errors.AsType[*serviceerror.Unavailable](err)
+		_, limited := errors.AsType[*serviceerror.ResourceExhausted](err)
+		if !lost && !limited || attempt == attempts {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(rand.N(time.Duration(attempt) * step)):
+		}
+	}
 }
 
 // recordEnvironment keeps one namespace to one cloud: an emulator's 404 must never be taken for Google's.
@@ -77,7 +101,10 @@ func registerAttributes(ctx context.Context, temporal client.Client, config Conf
 		}
 	}
 	if err == nil && len(missing) > 0 {
-		_, err = operator.AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{Namespace: config.Namespace, SearchAttributes: missing})
+		err = inTurn(ctx, func() error {
+			_, err := operator.AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{Namespace: config.Namespace, SearchAttributes: missing})
+			return err
+		})
 	}
 	if err != nil {
 		// Temporal Cloud refuses the operator API, whether or not the attributes are there.
