@@ -108,7 +108,7 @@ func expandMachines(body *sdk.Cluster, region string) {
 	expandGroup(made(&config.MasterConfig), zone, body.ClusterName+"-m", 1)
 	expandGroup(made(&config.WorkerConfig), zone, body.ClusterName+"-w", workers)
 	if secondary := config.SecondaryWorkerConfig; secondary != nil {
-		secondary.Preemptibility = cmp.Or(secondary.Preemptibility, "PREEMPTIBLE")
+		secondary.Preemptibility = cmp.Or(secondary.Preemptibility, "SPOT")
 		secondary.IsPreemptible = secondary.Preemptibility != "NON_PREEMPTIBLE"
 		expandGroup(secondary, zone, body.ClusterName+"-sw", 0)
 	}
