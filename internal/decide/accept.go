@@ -82,6 +82,8 @@ func (s State) refuse(verb api.Verb, command api.Command, now time.Time) (api.Re
 		return fail(api.ReasonSuperseded, "a newer request, made at %s, has already been accepted", s.Requests.Stamp.UTC().Format(time.RFC3339))
 	case len(s.Requests.Open) >= maxOpen && verb == s.Requests.LastVerb && verb != api.VerbApply:
 		return fail(api.ReasonNotApplicable, "%d requests are already waiting for this resource", maxOpen)
+	case managed && verb == api.VerbLabel && s.View.Unlabelled && isVirtualCluster(*s.Resource):
+		return s.resultOf(api.OutcomeSkipped, api.ReasonNotApplicable, "Dataproc takes no labels on a virtual cluster, so it is left as it is"), true
 	case managed && s.senseless(verb) != "":
 		return fail(api.ReasonNotApplicable, "%s", s.senseless(verb))
 	}
@@ -136,7 +138,7 @@ func (s State) senseless(verb api.Verb) string {
 	case !kind.Labelled:
 		return fmt.Sprintf("a %s has no labels in the cloud", kind.Name)
 	case s.View.Unlabelled:
-		return "Hawser sends no labels for it: labels are set to none, or it is a virtual cluster"
+		return "Hawser sends no labels for it: labels are set to none"
 	case batch:
 		return "a batch job's labels are fixed at launch; change them in its manifest for the next run"
 	}

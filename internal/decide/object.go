@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"encoding/json"
+
 	"github.com/hawser-dev/hawser/api"
 )
 
@@ -223,4 +225,10 @@ func shown(value string) string {
 		return "unset"
 	}
 	return value
+}
+
+//workflowcheck:ignore decoding into a struct is deterministic
+func isVirtualCluster(resource api.Resource) bool {
+	var spec struct{ VirtualClusterConfig json.RawMessage }
+	return json.Unmarshal(resource.Spec, &spec) == nil && spec.VirtualClusterConfig != nil
 }
