@@ -120,3 +120,17 @@ func TestRelabelling200ClustersSurvivesAKill(t *testing.T) {
 		assert.Equal(t, 1, m.cloud.Count(emulator.Match{Name: live.ClusterName, Effect: true}), live.ClusterName)
 	}
 }
+
+func TestARedeliveredRelabelIsStillSelected(t *testing.T) {
+	w := sharedOnly(t)
+	c := cluster{name: "pool"}.label("team", "old")
+	w.createCluster(c)
+	command := api.Command{Request: "rename", Selector: "team=old", Labels: map[string]string{"team": "new"}}
+	w.eventually("the request is answered", func() bool {
+		result, err := w.resources.Send(t.Context(), c.id(), api.VerbLabel, command)
+		require.NoError(t, err)
+		require.NotEqual(t, api.OutcomeSkipped, result.Outcome, "its own change must not deselect it")
+		return result.Outcome == api.OutcomeUpdated
+	})
+	assert.Equal(t, []string{"labels"}, w.clusterMasks())
+}
