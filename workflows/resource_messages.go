@@ -110,7 +110,8 @@ func (r *resource) check(verb api.Verb, command api.Command) error {
 // excludedBy rechecks a bulk request's selector, because the list that nominated this resource may be stale.
 func (r *resource) excludedBy(command api.Command) (api.Result, bool) {
 	selector, err := parseSelector(command.Selector)
-	if err != nil || r.state.Resource == nil || matches(selector, r.state.Resource.Labels) {
+	// A request that arrives twice may itself have changed the labels that chose this resource.
+	if err != nil || r.state.Resource == nil || matches(selector, r.state.Resource.Labels) || r.state.Knows(command.Request) {
 		return api.Result{}, false
 	}
 	return api.Result{

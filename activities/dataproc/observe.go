@@ -138,7 +138,7 @@ func warningsFor(want, live *sdk.Cluster) []string {
 // awaitHistoryServer holds back a virtual cluster until the cluster that it names is there.
 func (s *Service) awaitHistoryServer(ctx context.Context, input api.ObserveInput) (*api.Problem, error) {
 	named := slices.ContainsFunc(input.Resource.References, func(r api.Reference) bool { return r.Field == historyServer && r.Name != "" })
-	path, err := api.ParsePath(referenced(input.Resource, historyServer))
+	path, err := api.ParsePath(input.Resource.Referenced(historyServer))
 	if !named || input.Deleting || err != nil {
 		return nil, nil
 	}

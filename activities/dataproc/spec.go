@@ -70,7 +70,7 @@ func (v *value) fill(into reflect.Value, from any, resource api.Resource) error 
 		}
 		return nil
 	case strings.HasSuffix(v.key, "Ref"):
-		from = referenced(resource, v.path)
+		from = resource.Referenced(v.path)
 	}
 	encoded, _ := json.Marshal(from) // it was JSON a moment ago
 	if err := json.Unmarshal(encoded, into.Addr().Interface()); err != nil {
@@ -109,16 +109,6 @@ func fieldFor(parent reflect.Type, key string) string {
 		}
 	}
 	return ""
-}
-
-// referenced gives a reference's value. A cluster that no document places is taken to be in the referrer's region.
-func referenced(resource api.Resource, field string) string {
-	for _, reference := range resource.References {
-		if reference.Field == field && reference.Value == "" && reference.Kind == api.KindDataprocCluster {
-			return resource.Path.Scope() + "/" + reference.Name
-		}
-	}
-	return resource.Referenced(field)
 }
 
 func refusal(format string, args ...any) error {

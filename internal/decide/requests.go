@@ -54,6 +54,12 @@ func (s State) answerTo(id string) (api.Answer, bool) {
 	return api.Answer{}, false
 }
 
+// Knows reports whether a request has already been accepted.
+func (s State) Knows(request string) bool {
+	_, known := s.answerTo(request)
+	return known
+}
+
 func (s State) asked(verb api.Verb) bool {
 	return slices.ContainsFunc(s.Requests.Open, func(request Request) bool { return request.Verb == verb })
 }
