@@ -43,7 +43,7 @@ func resourceWorkflow(ctx workflow.Context, state decide.State) error {
 	if err := r.listen(ctx); err != nil {
 		return err
 	}
-	for !dueToRollOver(ctx) {
+	for !dueToRollOver(ctx) || r.wasReset(ctx) {
 		r.dirty = false
 		managed := r.state.Resource != nil
 		step := decide.Step{Rest: r.afterlife(ctx), Condition: api.Condition{Message: "stay to answer late requests"}}
@@ -60,6 +60,11 @@ func resourceWorkflow(ctx workflow.Context, state decide.State) error {
 	}
 	// The next run begins with a pass, so no wake is lost. Handlers never block, so none is running.
 	return workflow.NewContinueAsNewError(ctx, api.WorkflowResource, r.state)
+}
+
+// wasReset holds back a roll-over, after which nothing could tell that this run came from a reset.
+func (r *resource) wasReset(ctx workflow.Context) bool {
+	return r.state.Resource != nil && r.observe(ctx).Reset != nil
 }
 
 // pass observes, decides, and makes at most one write. A failure becomes status and a rest.

@@ -67,7 +67,7 @@ func (s *simulation) run(length time.Duration, workflowType string, input any, n
 }
 
 func (s *simulation) requireBounded() {
-	assert.LessOrEqual(s.t, s.longestRun*eventsPerRound, longestHistory+2*eventsPerRound)
+	assert.LessOrEqual(s.t, s.longestRun*eventsPerRound, longestHistory+3*eventsPerRound)
 	assert.Less(s.t, s.largestState, 8<<10)
 }
 
@@ -129,4 +129,25 @@ func TestAResourceThatManagesNothingEndsByItself(t *testing.T) {
 func TestMarkdownKeepsTextAsText(t *testing.T) {
 	assert.Equal(t, `\[a\](b) \<img\>  \[31m \*x\*`, markdown("[a](b) <img>\n\x1b[31m *x*", 100))
 	assert.LessOrEqual(t, len(summaryOf(string(make([]byte, 1000))+"é")), 200)
+}
+
+func TestAResetIsCarriedOverARollOver(t *testing.T) {
+	state := decide.State{Resource: &api.Resource{Object: api.Object{Kind: api.KindDataflowJob, Name: "a"}, Spec: json.RawMessage(`{}`)}}
+	var suite testsuite.WorkflowTestSuite
+	env := suite.NewTestWorkflowEnvironment()
+	Register(env)
+	env.SetContinueAsNewSuggested(true)
+	env.RegisterActivityWithOptions(func(_ context.Context, input api.ObserveInput) (api.Observation, error) {
+		seen := api.Observation{Jobs: &api.Jobs{}, Tuning: fallbackTuning}
+		if input.Run != "after" {
+			seen.Reset = &api.Reset{Run: "after", At: time.Now()}
+		}
+		return seen, nil
+	}, activity.RegisterOptions{Name: api.ActivityObserve})
+	env.ExecuteWorkflow(api.WorkflowResource, state)
+
+	next, continued := errors.AsType[*workflow.ContinueAsNewError](env.GetWorkflowError())
+	require.True(t, continued)
+	require.NoError(t, converter.GetDefaultDataConverter().FromPayloads(next.Input, &state))
+	assert.Equal(t, api.ReasonReset, state.View.Condition.Reason)
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A hand-off carries at most this many commands, of at most about this many bytes.
-	largestBatch      = 200
+	// A hand-off carries at most this many commands, whose names then fit one visibility query, of at most about this many bytes.
+	largestBatch      = 100
 	largestBatchBytes = 512 << 10
 	// mostWaves bounds a staged request's history, which cannot continue as new: its input is larger than a payload.
 	mostWaves = 1000

@@ -166,3 +166,14 @@ func TestAResetDropsADeleteAndOnlyObserves(t *testing.T) {
 	_, step = Next(state, seen, epoch.Add(2*time.Hour))
 	assert.Equal(t, api.ActionReplaceJob, actionOf(step))
 }
+
+func TestAStopThatNeverLandedDoesNotRestartAJobLater(t *testing.T) {
+	running := sawJobs(streaming("1", api.JobRunning))
+	state, step := Next(asking(owning(), api.VerbDrain), running, epoch)
+	state, _ = Record(state, running, step, api.WriteResult{}, &api.Problem{Class: api.ProblemUnclear}, epoch)
+	state, _ = Next(asking(state, api.VerbResume), running, epoch.Add(time.Hour))
+
+	_, step = Next(state, sawJobs(streaming("1", api.JobFailed)), epoch.Add(2*time.Hour))
+	assert.Nil(t, step.Write)
+	assert.Equal(t, api.ReasonJobEnded, step.Condition.Reason)
+}

@@ -111,6 +111,10 @@ func (p *pass) whileRunning(jobs api.Jobs, job api.Job) Step {
 		return p.changeJob(jobs, job, changes)
 	}
 	p.Job.Rejected = nil
+	if sent := p.Job.Stop; sent != nil && p.now.Sub(sent.At) >= stopPatience {
+		// A stop that never took effect must not make a later end look asked for.
+		p.Job.Stop = nil
+	}
 	if p.Memory.Baseline == nil {
 		p.Memory.Baseline = p.Resource
 	}
