@@ -168,7 +168,7 @@ func (t *targeting) narrowTo(previewed []api.Result) int {
 	chosen := map[string]bool{}
 	t.expected = nil
 	for _, result := range previewed {
-		if result.ID != "" && result.Reason != api.ReasonNotSelected {
+		if result.ID != "" && (result.Outcome != api.OutcomeSkipped || result.Reason == api.ReasonNotApplicable) {
 			ids, chosen[result.ID] = append(ids, result.ID), true
 			t.expected = append(t.expected, pending(result.ID, result.Object))
 		}
