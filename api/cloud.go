@@ -59,6 +59,8 @@ type Declared struct {
 	Backends []string `json:"backends,omitempty"`
 	// Lifetime is for a cluster that reads its autoDeleteTtl back only as a time.
 	Lifetime Lifetime `json:"lifetime,omitzero"`
+	// Unread has the digests of a cluster's fixed values that cannot be read back, so that a change to one shows.
+	Unread []string `json:"unread,omitempty"`
 }
 
 // Lifetime is the autoDeleteTtl that is in force, and the time of deletion that went with it.

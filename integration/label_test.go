@@ -134,3 +134,12 @@ func TestARedeliveredRelabelIsStillSelected(t *testing.T) {
 	})
 	assert.Equal(t, []string{"labels"}, w.clusterMasks())
 }
+
+func TestAKindWithoutLabelsIsRefused(t *testing.T) {
+	w := sharedOnly(t)
+	const check = `{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: ComputeHealthCheck,
+metadata: {name: ping}, spec: {location: global, tcpHealthCheck: {port: 80}}}`
+	w.expect(api.OutcomeCreated, w.apply(check))
+	assert.Contains(t, w.expect(api.OutcomeFailed, w.with("label", check, "a=b")).Message, "has no labels")
+	assert.Equal(t, 1, w.cloud.Writes())
+}

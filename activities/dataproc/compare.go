@@ -16,6 +16,18 @@ type comparison struct {
 	policy     api.Policy
 	changes    []api.Change
 	unverified []string
+	// known has the digests of the unreadable values that were accepted before, and unread of those seen now.
+	known, unread []string
+}
+
+// assume takes a value that cannot be read back as equal, unless the manifest has changed it.
+func (c *comparison) assume(want value) {
+	digest := want.digest()
+	if len(c.known) > 0 && !slices.Contains(c.known, digest) {
+		c.changes = append(c.changes, api.Change{Path: want.path, Live: "as first declared", Desired: "different"})
+		return
+	}
+	c.unverified, c.unread = append(c.unverified, want.path), append(c.unread, digest)
 }
 
 func (c *comparison) compare(want value, live reflect.Value) {
@@ -24,7 +36,7 @@ func (c *comparison) compare(want value, live reflect.Value) {
 	}
 	if live.Kind() == reflect.Pointer {
 		if live.IsNil() && want.key == "nodePoolConfig" {
-			c.unverified = append(c.unverified, want.path) // the API takes it and never gives it back
+			c.assume(want) // the API takes it and never gives it back
 			return
 		}
 		if live.IsNil() {
@@ -76,7 +88,7 @@ func (c *comparison) compareLeaf(want value, live any) {
 	switch declared := want.leaf.(type) {
 	case string:
 		if !same && isAlias(want.key, declared) && live != "" {
-			c.unverified = append(c.unverified, want.path)
+			c.assume(want)
 			return
 		}
 		same = same || sameText(want.key, declared, live.(string))

@@ -73,6 +73,9 @@ func (s *Service) describe(ctx context.Context, input api.ObserveInput, live *sd
 }
 
 func describeLive(input api.ObserveInput, want desired, live *sdk.Cluster) api.CloudObject {
+	if input.Memory.UID != "" && input.Memory.UID != live.ClusterUuid {
+		input.Memory.Declared = api.Declared{} // it was about an earlier cluster of this name
+	}
 	p := planFor(input.Resource, want, live, input.Memory.Declared, input.Unlabelled)
 	object := api.CloudObject{
 		Exists: true, UID: live.ClusterUuid, State: steadyState(live),

@@ -82,13 +82,16 @@ type plan struct {
 }
 
 func planFor(resource api.Resource, want desired, live *sdk.Cluster, memory api.Declared, unlabelled bool) plan {
-	found := comparison{policy: resource.Policy()}
+	found := comparison{policy: resource.Policy(), known: memory.Unread}
 	found.compare(want.declared, reflect.ValueOf(live))
 	p := plan{
 		labels:     labelset.For(resource, unlabelled, memory.Labels, live.Labels),
 		autoscaled: policyOf(live) != "" || policyOf(want.cluster) != "" && !found.policy.Ignores(policyPath),
 	}
 	p.declared = api.Declared{Labels: p.labels.Declared, Lifetime: found.settleLifetime(want.cluster, live, memory.Lifetime)}
+	if p.declared.Unread = memory.Unread; len(memory.Unread) == 0 {
+		p.declared.Unread = found.unread
+	}
 	p.fixed, p.unverified = found.changes, found.unverified
 	for i, field := range mutables {
 		at := slices.IndexFunc(p.fixed, func(change api.Change) bool { return change.Path == field.path })

@@ -207,3 +207,18 @@ func TestAnySequenceOfChangesSettlesAndSparesOtherWriters(t *testing.T) {
 		require.Equal(t, secondary, orZero(live.Config.SecondaryWorkerConfig).NumInstances)
 	}
 }
+
+func TestAChangeToWhatCannotBeReadBackIsRefused(t *testing.T) {
+	virtual := func(nodes int) api.Resource {
+		return load(t, fmt.Sprintf(`{apiVersion: dataproc.cnrm.cloud.google.com/v1beta1, kind: DataprocCluster, metadata: {name: pool},
+spec: {location: europe-west1, virtualClusterConfig: {kubernetesClusterConfig: {gkeClusterConfig: {gkeClusterTargetRef: {external: gke},
+nodePoolTarget: [{nodePoolRef: {external: a}, roles: [DEFAULT], nodePoolConfig: {autoscaling: {maxNodeCount: %d}}}]}}}}}`, nodes))
+	}
+	r := newRig(t, fake.Switches{})
+	unverified := r.converge(virtual(5)).Unverified
+	require.Len(t, unverified, 1)
+	for range 2 {
+		assert.Equal(t, unverified, paths(r.observe(virtual(9)).Fixed))
+	}
+	assert.Empty(t, r.observe(virtual(5)).Fixed)
+}

@@ -22,6 +22,15 @@ type value struct {
 	leaf          any
 }
 
+// digest covers what a value says, and not where it stands.
+func (v *value) digest() string {
+	parts := []any{v.key, v.leaf}
+	for _, part := range slices.Concat(v.fields, v.items) {
+		parts = append(parts, part.digest())
+	}
+	return api.DigestOf(parts)
+}
+
 // desired is a manifest in two forms: the cluster to send, and which of its values were declared.
 type desired struct {
 	cluster  *sdk.Cluster

@@ -64,10 +64,10 @@ func parseFilter(filter string) ([]term, error) {
 }
 
 func (t term) holds(c *sdk.Cluster) bool {
-	switch active := slices.Contains([]string{Creating, Updating, Running}, c.Status.State); {
-	case t.field == "clusterName":
+	switch active := slices.Contains([]string{Creating, Updating, Running}, c.Status.State); t.field {
+	case "clusterName":
 		return t.value == c.ClusterName
-	case t.field == "status.state":
+	case "status.state":
 		return t.value == c.Status.State || t.value == "ACTIVE" && active || t.value == "INACTIVE" && !active
 	}
 	value, found := c.Labels[strings.TrimPrefix(t.field, "labels.")]
