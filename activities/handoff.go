@@ -48,6 +48,11 @@ func (a *activities) handOff(ctx context.Context, input api.HandOffInput) (api.R
 }
 
 func (a *activities) deliver(ctx context.Context, input api.HandOffInput, delivery api.Delivery) (api.Result, error) {
+	if input.Verb == api.VerbApply {
+		if problem := a.Cloud.Forbids(delivery.Command.Resource.Path.Project); problem != nil {
+			return api.Result{Outcome: api.OutcomeFailed, Reason: problem.Reason, Message: problem.Message}, nil
+		}
+	}
 	call, cancel := context.WithTimeout(ctx, deliveryTimeout)
 	defer cancel()
 	send := a.Resources.Send

@@ -85,6 +85,9 @@ const ActivityPoll = "PollScope"
 // SignalJoin tells a Watch that a resource relies on it.
 const SignalJoin = "join"
 
+// QueryLastGoodPoll gives a Watch's LastGood.
+const QueryLastGoodPoll = "last-good-poll"
+
 // WatchID is the ID of the Watch workflow of a scope.
 func WatchID(scope string) string { return "watch/" + scope }
 
@@ -94,6 +97,8 @@ type WatchInput struct {
 	// EmptyTicks and FailedTicks count the latest ticks in a row that found no resource, or could not list.
 	EmptyTicks  int `json:"emptyTicks,omitempty"`
 	FailedTicks int `json:"failedTicks,omitempty"`
+	// LastGood is when a tick last ended without a problem, or else when the Watch began.
+	LastGood time.Time `json:"lastGood,omitzero"`
 }
 
 // Tick is what one poll of a scope found.

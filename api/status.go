@@ -68,6 +68,9 @@ const (
 	ReasonTooManyDeletes Reason = "TooManyDeletes"
 )
 
+// ReasonProjectNotAllowed says that the worker's --allow-project leaves the resource's project out.
+const ReasonProjectNotAllowed Reason = "ProjectNotAllowed"
+
 // Condition is where a resource stands, and why.
 type Condition struct {
 	Phase   Phase  `json:"phase"`

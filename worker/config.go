@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"time"
 
@@ -35,6 +36,12 @@ type Config struct {
 	Emulated bool
 	// ReadOnly lets no write leave the process.
 	ReadOnly bool
+	// AllowProjects are the IDs of the only projects that the worker may touch. None allows all.
+	AllowProjects []string
+	// Impersonate is the email address of a service account as which to call Google.
+	Impersonate string
+	// Listen is the host:port on which to serve /healthz, /readyz and /metrics. Empty serves nothing.
+	Listen string
 	// Reconfigure lets the worker replace the endpoint and mode that the namespace has recorded.
 	Reconfigure bool
 	// UI is the base URL of the Temporal web UI, for the links that `hawser describe` prints.
@@ -78,7 +85,10 @@ func (c Config) complete() (Config, error) {
 	case c.PollInterval < 0 || c.Settle < 0:
 		return c, fmt.Errorf("the poll interval (%s) and the settle window (%s) cannot be negative", c.PollInterval, c.Settle)
 	}
-	if err := c.Quota.check(); err != nil {
+	if _, _, err := net.SplitHostPort(c.Listen); c.Listen != "" && err != nil {
+		return c, fmt.Errorf("the address to listen on is %q; write it as host:port, such as 127.0.0.1:9090 or :9090", c.Listen)
+	}
+	if err := cmp.Or(c.Quota.check(), gcp.Projects(c.AllowProjects).Check(), gcp.CheckImpersonation(c.Impersonate, c.GoogleEndpoint)); err != nil {
 		return c, err
 	}
 	if info, err := os.Stat(c.SecretsDir); c.SecretsDir != "" && (err != nil || !info.IsDir()) {

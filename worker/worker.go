@@ -4,9 +4,14 @@ package worker
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/interceptor"
 	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/hawser-dev/hawser/activities"
@@ -28,8 +33,19 @@ const (
 	pollers         = 8
 )
 
+var errNotServing = errors.New("the worker is starting or stopping")
+
 // Worker is a running worker.
-type Worker struct{ worker, quotas sdk.Worker }
+type Worker struct {
+	// life ends, with its cause, when Temporal turns the worker away for good.
+	life    context.Context
+	fail    context.CancelCauseFunc
+	serving atomic.Bool
+	address string
+	// stops run last to first.
+	stops   []func()
+	stopped sync.Once
+}
 
 // Start prepares the namespace and starts serving Hawser's task queue.
 func Start(ctx context.Context, temporal client.Client, config Config) (*Worker, error) {
@@ -37,10 +53,33 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 	if err != nil {
 		return nil, err
 	}
-	budget := config.Quota.budget(newLender(temporal, config.Logger))
-	connection, err := gcp.Connect(gcp.Config{Budget: budget, Endpoint: config.GoogleEndpoint, ReadOnly: config.ReadOnly})
-	if err != nil {
+	w := &Worker{}
+	w.life, w.fail = context.WithCancelCause(context.Background())
+	if err := w.start(ctx, temporal, config); err != nil {
+		w.Stop()
 		return nil, err
+	}
+	w.serving.Store(true)
+	return w, nil
+}
+
+func (w *Worker) start(ctx context.Context, temporal client.Client, config Config) error {
+	metrics := newMetrics()
+	if config.Listen != "" {
+		if err := w.listen(config.Listen, temporal, metrics); err != nil {
+			return err
+		}
+	}
+	budget := config.Quota.budget(newLender(temporal, config.Logger))
+	if budget != nil {
+		budget.Waited = metrics.waited
+	}
+	connection, err := gcp.Connect(gcp.Config{
+		Budget: budget, Endpoint: config.GoogleEndpoint, ReadOnly: config.ReadOnly,
+		Projects: config.AllowProjects, Impersonate: config.Impersonate, Called: metrics.called,
+	})
+	if err != nil {
+		return err
 	}
 	resources := starter.New(temporal, config.Namespace)
 	sources := cloud.Sources{Directory: activities.NewDirectory(resources)}
@@ -49,15 +88,16 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 	}
 	services, err := cloud.New(ctx, cloud.Config{Connection: connection, Labels: config.Labels, Sources: sources})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := Prepare(ctx, temporal, config); err != nil {
-		return nil, err
+		return err
 	}
 	worker := sdk.New(temporal, api.TaskQueue, sdk.Options{
 		WorkerStopTimeout: stopGrace, DeadlockDetectionTimeout: deadlockTimeout,
 		MaxConcurrentWorkflowTaskPollers: pollers, MaxConcurrentActivityTaskPollers: pollers,
-		MaxHeartbeatThrottleInterval: 2 * time.Second,
+		MaxHeartbeatThrottleInterval: 2 * time.Second, OnFatalError: w.fail,
+		Interceptors: []interceptor.WorkerInterceptor{metrics, &projectGate{allowed: config.AllowProjects}},
 	})
 	workflows.Register(worker)
 	activities.Register(worker, activities.Config{
@@ -68,25 +108,54 @@ func Start(ctx context.Context, temporal client.Client, config Config) (*Worker,
 			Watched: config.Polling == PollingShared, ReadOnly: config.ReadOnly,
 		},
 	})
-	running := &Worker{worker: worker}
+	// The quotas' worker starts first and stops last, because the last activities may still need leases.
 	if budget != nil {
-		running.quotas = newQuotaWorker(temporal)
-		if err := running.quotas.Start(); err != nil {
-			return nil, err
+		if err := w.run(newQuotaWorker(temporal)); err != nil {
+			return err
 		}
 	}
-	if err := worker.Start(); err != nil {
-		running.Stop()
-		return nil, err
+	if err := w.run(worker); err != nil {
+		return err
 	}
-	return running, nil
+	if config.Listen != "" {
+		fleet := &census{temporal: temporal, resources: resources, logger: config.Logger}
+		metrics.registry.MustRegister(fleet)
+		counting, stop := context.WithCancel(w.life)
+		w.onStop(stop)
+		go fleet.run(counting, config.PollInterval)
+	}
+	return nil
+}
+
+func (w *Worker) run(worker sdk.Worker) error {
+	if err := worker.Start(); err != nil {
+		return err
+	}
+	w.onStop(worker.Stop)
+	return nil
+}
+
+func (w *Worker) onStop(stop func()) { w.stops = append(w.stops, stop) }
+
+// Address is where the worker serves health and metrics, or empty without Config.Listen.
+func (w *Worker) Address() string { return w.address }
+
+// Wait returns nil when ctx ends, or earlier the error with which Temporal has turned the worker away for good.
+func (w *Worker) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-w.life.Done():
+		return context.Cause(w.life)
+	}
 }
 
 // Stop lets running activities end, and then stops. The work goes on with the next worker.
 func (w *Worker) Stop() {
-	w.worker.Stop()
-	// The last activities may still need leases.
-	if w.quotas != nil {
-		w.quotas.Stop()
-	}
+	w.stopped.Do(func() {
+		w.serving.Store(false)
+		for _, stop := range slices.Backward(w.stops) {
+			stop()
+		}
+	})
 }

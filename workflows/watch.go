@@ -20,6 +20,12 @@ const (
 
 // watchWorkflow polls one scope for all the resources in it.
 func watchWorkflow(ctx workflow.Context, watch api.WatchInput) error {
+	if watch.LastGood.IsZero() {
+		watch.LastGood = workflow.Now(ctx)
+	}
+	if err := workflow.SetQueryHandler(ctx, api.QueryLastGoodPoll, func() (time.Time, error) { return watch.LastGood, nil }); err != nil {
+		return err
+	}
 	joins := workflow.GetSignalChannel(ctx, api.SignalJoin)
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: pollTimeout, HeartbeatTimeout: heartbeatTimeout, Summary: "List the collection and wake what has changed",
@@ -30,7 +36,7 @@ func watchWorkflow(ctx workflow.Context, watch api.WatchInput) error {
 		if err := workflow.ExecuteActivity(ctx, api.ActivityPoll, watch).Get(ctx, &tick); err != nil {
 			return err
 		}
-		watch = afterTick(watch, tick)
+		watch = afterTick(watch, tick, workflow.Now(ctx))
 		summary := fmt.Sprintf("%d watched, %d listed, %d woken", tick.Watched, tick.Listed, tick.Woken)
 		if tick.Problem != nil {
 			summary = "the list failed, so nobody was woken: " + tick.Problem.Message
@@ -51,13 +57,13 @@ func watchWorkflow(ctx workflow.Context, watch api.WatchInput) error {
 	}
 }
 
-func afterTick(watch api.WatchInput, tick api.Tick) api.WatchInput {
-	next := api.WatchInput{Scope: watch.Scope}
+func afterTick(watch api.WatchInput, tick api.Tick, now time.Time) api.WatchInput {
+	next := api.WatchInput{Scope: watch.Scope, LastGood: now}
 	if tick.Watched == 0 {
 		next.EmptyTicks = watch.EmptyTicks + 1
 	}
 	if tick.Problem != nil {
-		next.FailedTicks = watch.FailedTicks + 1
+		next.FailedTicks, next.LastGood = watch.FailedTicks+1, watch.LastGood
 	}
 	return next
 }

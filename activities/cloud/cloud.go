@@ -50,6 +50,7 @@ type Config struct {
 type Cloud struct {
 	services map[api.Service]Service
 	labels   api.LabelMode
+	projects gcp.Projects
 }
 
 // New builds the services.
@@ -65,10 +66,21 @@ func New(ctx context.Context, config Config) (*Cloud, error) {
 	services := map[api.Service]Service{
 		api.Dataflow: jobs, api.Dataproc: clusters, api.Compute: compute.New(config.Connection, config.Sources),
 	}
-	return &Cloud{services: services, labels: config.Labels}, nil
+	return &Cloud{services: services, labels: config.Labels, projects: config.Connection.Projects()}, nil
+}
+
+// Forbids gives the reason why a project may not be touched, or nil.
+func (c *Cloud) Forbids(project string) *api.Problem {
+	if refusal := c.projects.Refusal(project); refusal != nil {
+		return &api.Problem{Class: api.ProblemRefused, Reason: api.ReasonProjectNotAllowed, Message: refusal.Message}
+	}
+	return nil
 }
 
 func (c *Cloud) serviceOf(path api.Path) (Service, error) {
+	if problem := c.Forbids(path.Project); problem != nil {
+		return nil, problem
+	}
 	for _, kind := range api.Kinds() {
 		if service := c.services[kind.Service]; service != nil && kind.Collection == path.Collection {
 			return service, nil

@@ -84,6 +84,7 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 		a.getCommand(),
 		a.describeCommand(),
 		a.gcCommand(),
+		a.healthcheckCommand(),
 		a.versionCommand(),
 	)
 	root.AddCommand(a.targetCommands()...)

@@ -75,6 +75,8 @@ func (a *app) checkUp(flags *upFlags) error {
 		return usagef("up runs its own server, so it takes --port and not --address; for an existing server use `hawser worker`")
 	case a.temporalNamespace != "" && a.temporalNamespace != client.DefaultNamespace:
 		return usagef("up serves only the Temporal namespace %q; give each environment its own --data-dir", client.DefaultNamespace)
+	case flags.noWorker && flags.worker.config.Listen != "":
+		return usagef("--listen (HAWSER_LISTEN) serves a worker's health and metrics, and --no-worker runs none")
 	case server.DataDir == "":
 		return usagef("--data-dir is empty: name a folder, or leave the flag out")
 	case min(server.Port, server.UIPort) < 0 || max(server.Port, server.UIPort) > math.MaxUint16:

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 
 	"go.temporal.io/sdk/client"
@@ -65,7 +64,7 @@ func (a *app) startStack(ctx context.Context, flags *upFlags, s *stack) (err err
 	s.onStop(logFile.Close)
 
 	cfg := flags.worker.config
-	cfg.Namespace, cfg.UI, cfg.Logger = client.DefaultNamespace, s.server.UIURL(), slog.New(slog.NewTextHandler(logFile, nil))
+	cfg.Namespace, cfg.UI, cfg.Logger = client.DefaultNamespace, s.server.UIURL(), flags.worker.log.logger(logFile)
 	if flags.emulate {
 		served, err := serveEmulator("127.0.0.1:0", emulator.Config{
 			Step: defaultEmulatorStep, NoQuota: true, StateFile: folder.file(emulatorStateFile),
@@ -95,6 +94,9 @@ func (a *app) joinServer(ctx context.Context, cfg worker.Config, work bool, s *s
 			return err
 		}
 		s.onStop(func() error { running.Stop(); return nil })
+		if running.Address() != "" {
+			a.notef("Health and metrics are at http://%s.", running.Address())
+		}
 	} else if err := worker.Prepare(ctx, temporal, cfg); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/spf13/cobra"
 	"go.temporal.io/sdk/log"
@@ -25,6 +24,7 @@ Each setting can also come from the variable named beside it; a flag wins over i
 			if err := flags.resolve(); err != nil {
 				return err
 			}
+			flags.config.Logger = flags.log.logger(a.Err)
 			return a.runWorker(command.Context(), flags.config)
 		},
 	}
@@ -38,7 +38,7 @@ func (a *app) runWorker(ctx context.Context, cfg worker.Config) error {
 	if err != nil {
 		return err
 	}
-	cfg.Namespace, cfg.Logger = options.Namespace, slog.New(slog.NewTextHandler(a.Err, nil))
+	cfg.Namespace = options.Namespace
 	options.Logger = log.NewStructuredLogger(cfg.Logger)
 	temporal, err := a.dial(ctx, options)
 	if err != nil {
@@ -51,7 +51,8 @@ func (a *app) runWorker(ctx context.Context, cfg worker.Config) error {
 		return err
 	}
 	defer running.Stop()
-	cfg.Logger.Info("The worker is ready", "address", options.HostPort, "namespace", options.Namespace)
-	<-ctx.Done()
-	return nil
+	cfg.Logger.Info("The worker is ready", "address", options.HostPort, "namespace", options.Namespace, "listen", running.Address())
+	err = running.Wait(ctx)
+	cfg.Logger.Info("The worker is stopping; calls under way may finish")
+	return err
 }

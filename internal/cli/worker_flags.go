@@ -14,6 +14,7 @@ import (
 type workerFlags struct {
 	config worker.Config
 	quota  string
+	log    logFlags
 	set    *pflag.FlagSet
 }
 
@@ -37,6 +38,10 @@ func (f *workerFlags) register(command *cobra.Command) {
 	set.StringVar((*string)(&cfg.Labels), "labels", string(api.LabelsManaged), "the default of the hawser.dev/labels annotation: managed or none")
 	set.StringVar(&f.quota, "quota", "", "the rate `budget`: default (Google's published limits), off, or a file of limits; off with --emulate unless given")
 	set.StringVar(&cfg.Kubeconfig, "kubeconfig", "", "the `file` that names the Kubernetes cluster (default $KUBECONFIG, or the Pod's service account)")
+	set.StringArrayVar(&cfg.AllowProjects, "allow-project", nil, "touch only this `project`; may be repeated (default all)")
+	set.StringVar(&cfg.Impersonate, "impersonate-service-account", "", "call Google as the service account with this `email` address")
+	set.StringVar(&cfg.Listen, "listen", "", "serve /healthz, /readyz and /metrics on this `host:port` (default off)")
+	f.log.register(set)
 	advertiseVariables(set)
 	command.Flags().AddFlagSet(set)
 }
@@ -44,6 +49,9 @@ func (f *workerFlags) register(command *cobra.Command) {
 // resolve fills in the variables and checks the result.
 func (f *workerFlags) resolve() error {
 	if err := readVariables(f.set); err != nil {
+		return err
+	}
+	if err := f.log.check(); err != nil {
 		return err
 	}
 	// To the worker a zero means its default, which is not what someone who types 0 is asking for.

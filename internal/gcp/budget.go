@@ -48,6 +48,8 @@ type Budget struct {
 	// Limit gives a quota's calls per Window in a project, or zero for the published figure.
 	Limit  func(quota, project string) int
 	Window time.Duration
+	// Waited, if any, hears how long each call waited, and whether it was then handed back unsent.
+	Waited func(quota string, wait time.Duration, deferred bool)
 }
 
 type urgencyKey struct{}
@@ -73,7 +75,11 @@ func (b *budgeted) RoundTrip(request *http.Request) (*http.Response, error) {
 	quota := charge.tightest(b.Limit)
 	urgent, _ := request.Context().Value(urgencyKey{}).(bool)
 	lane := b.bucket(charge.bucket(), quota.limit).lane(laneKey{urgent, charge.launch})
+	began := time.Now()
 	lease, err := b.await(request.Context(), lane)
+	if b.Waited != nil {
+		b.Waited(quota.name, time.Since(began), err != nil || lease.Calls == 0)
+	}
 	if err != nil {
 		return nil, refuse(request, &Error{Class: Quota, Message: "the call ran out of time while it waited for quota " + quota.name})
 	}

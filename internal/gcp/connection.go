@@ -2,7 +2,6 @@
 package gcp
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"google.golang.org/api/option"
-	transport "google.golang.org/api/transport/http"
 )
 
 // CallTimeout bounds one HTTP call. It is under the default settle window, so a launch cannot outlive the search for it.
@@ -28,12 +26,20 @@ type Config struct {
 	ReadOnly bool
 	// Budget, if any, holds back the calls that Google's rate quotas would refuse.
 	Budget *Budget
+	// Projects are those that calls may leave for.
+	Projects Projects
+	// Impersonate is a service account as which to call.
+	Impersonate string
+	// Called, if any, hears of each call that the guards and the budget let through.
+	Called func(Call)
 }
 
 // Connection is an HTTP client for Google's APIs, and where to find them.
 type Connection struct {
-	HTTP     *http.Client
-	endpoint string
+	HTTP        *http.Client
+	endpoint    string
+	projects    Projects
+	credentials *authenticating
 }
 
 // Connect makes a connection. Credentials are looked for at the first call, so a worker can start without any.
@@ -45,8 +51,13 @@ func Connect(config Config) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
+	connection := &Connection{endpoint: endpoint, projects: config.Projects}
 	if endpoint == "" {
-		route = &authenticating{base: base}
+		connection.credentials = &authenticating{next: base, base: base, account: config.Impersonate}
+		route = connection.credentials
+	}
+	if config.Called != nil {
+		route = metered{config.Called, route}
 	}
 	if config.Budget != nil {
 		route = &budgeted{Budget: *config.Budget, next: route}
@@ -54,8 +65,15 @@ func Connect(config Config) (*Connection, error) {
 	if config.ReadOnly {
 		route = readOnly{route}
 	}
-	return &Connection{HTTP: &http.Client{Transport: route, Timeout: CallTimeout}, endpoint: endpoint}, nil
+	if len(config.Projects) > 0 {
+		route = confined{config.Projects, endpoint, route}
+	}
+	connection.HTTP = &http.Client{Transport: route, Timeout: CallTimeout}
+	return connection, nil
 }
+
+// Projects are those that the connection may call.
+func (c *Connection) Projects() Projects { return c.projects }
 
 // CleanEndpoint checks a base URL and gives it without a final slash.
 func CleanEndpoint(endpoint string) (string, error) {
@@ -102,7 +120,9 @@ func refuse(request *http.Request, cause *Error) error {
 // authenticating adds Application Default Credentials. It tells a failure to get a token, after which nothing
 // was sent, from a failure of the call itself, after which a write may have happened.
 type authenticating struct {
-	base http.RoundTripper
+	// next carries the calls, and base the requests for the tokens of account, if there is one.
+	next, base http.RoundTripper
+	account    string
 
 	mutex  sync.Mutex
 	signed http.RoundTripper
@@ -131,7 +151,7 @@ func (a *authenticating) RoundTrip(request *http.Request) (*http.Response, error
 	}
 	response, err := signed.RoundTrip(request)
 	if err != nil && !errors.As(err, new(sendError)) {
-		return nil, &Error{Class: Unreachable, Message: fmt.Sprintf("cannot get a Google access token: %v", err)}
+		return nil, noToken(err, a.account)
 	}
 	return response, err
 }
@@ -140,9 +160,7 @@ func (a *authenticating) transport() (http.RoundTripper, error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.signed == nil {
-		// The credentials outlive the call that first needs them.
-		signed, err := transport.NewTransport(context.Background(), marking{a.base},
-			option.WithScopes(cloudPlatformScope), option.WithTelemetryDisabled(), option.WithUserAgent("hawser"))
+		signed, err := sign(marking{a.next}, a.base, a.account)
 		if err != nil {
 			return nil, err
 		}
