@@ -46,7 +46,7 @@ func (r *crashRun) arrived(u *unit) bool {
 		return summary.Phase == api.PhaseStopped
 	}
 	job, _ := r.cloud.Dataflow.Job(summary.JobID)
-	return summary.Ready && summary.Outcome != api.OutcomePending && summary.ManifestDigest == prepared(u.manifest(u.current())).Digest() &&
+	return summary.Ready && summary.Outcome != api.OutcomePending && summary.Labels["version"] == u.current() &&
 		(!u.job || job.Parameters["topic"] == u.current() && (job.State == dataflow.Running || job.State == dataflow.Done))
 }
 

@@ -151,7 +151,7 @@ func (r *crashRun) applyNoWait(manifests string) {
 
 // raced has another writer attach a backend to a backend service between Hawser's next read and its write.
 func (r *crashRun) raced(u *unit) *unit {
-	if u.kind != "ComputeBackendService" || r.cloud.Compute.Get(u.id) == nil {
+	if u.kind != "ComputeBackendService" || u.fixed || r.cloud.Compute.Get(u.id) == nil {
 		return u
 	}
 	group := fmt.Sprintf("projects/%s/zones/europe-west1-c/networkEndpointGroups/%s-%d", project, u.name, u.version)

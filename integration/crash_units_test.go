@@ -52,7 +52,7 @@ func jobUnit(j job) *unit {
 	batch := strings.Contains(j.template, "batch")
 	return &unit{
 		id: j.id(), name: j.name, kind: "job", job: true, batch: batch,
-		manifest: func(version string) string { return j.topic(version).annotate(api.AnnotationStopped, "false").yaml() },
+		manifest: func(version string) string { return j.topic(version).label("version", version).annotate(api.AnnotationStopped, "false").yaml() },
 		held: func(cloud *emulator.Server) string {
 			jobs, state := cloud.Dataflow.Live(j.name), dataflow.Running
 			if all := cloud.Dataflow.Jobs(j.name); batch && len(jobs) == 0 && len(all) > 0 {
@@ -95,16 +95,19 @@ var computeSpecs = []struct{ kind, name, spec string }{
 	{"ComputeURLMap", "map", `{location: global, description: $V, defaultService: {backendServiceRef: {name: service}}}`},
 	{"ComputeTargetHTTPProxy", "http", `{location: global, urlMapRef: {name: map}}`},
 	{"ComputeNetworkEndpointGroup", "group", `{location: europe-west1-b, networkRef: {external: default}}`},
+	{"ComputeBackendService", "grpc-service", `{location: global, protocol: GRPC, loadBalancingScheme: INTERNAL_SELF_MANAGED}`},
+	{"ComputeBackendService", "tcp-service", `{location: global, protocol: TCP}`},
+	{"ComputeURLMap", "grpc-map", `{location: global, defaultService: {backendServiceRef: {name: grpc-service}}}`},
 	{"ComputeTargetHTTPSProxy", "https", `{location: global, urlMapRef: {name: map}, sslCertificates: [{external: cert}]}`},
-	{"ComputeTargetGRPCProxy", "grpc", `{urlMapRef: {name: map}}`},
-	{"ComputeTargetTCPProxy", "tcp", `{backendServiceRef: {name: service}}`},
+	{"ComputeTargetGRPCProxy", "grpc", `{urlMapRef: {name: grpc-map}}`},
+	{"ComputeTargetTCPProxy", "tcp", `{backendServiceRef: {name: tcp-service}}`},
 	{"ComputeForwardingRule", "rule", `{location: global, portRange: "80", loadBalancingScheme: INTERNAL_SELF_MANAGED, ipAddress: {ip: 0.0.0.0}, target: {targetHTTPProxyRef: {name: http}}}`},
 	{"ComputeAddress", "address", `{location: europe-west1}`},
 	{"ComputeFirewall", "wall", `{description: $V, networkRef: {external: default}, sourceRanges: [10.0.0.0/8], allow: [{protocol: tcp}]}`},
 }
 
 // baseKinds is how many of computeSpecs the others refer to.
-const baseKinds = 5
+const baseKinds = 8
 
 func computeUnit(kindName, name, spec string) *unit {
 	kind, _ := api.KindNamed(kindName)

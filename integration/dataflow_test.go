@@ -109,6 +109,9 @@ func TestAJobLaunchedByConfigConnectorIsComparedOnItsRecord(t *testing.T) {
 	planned := w.expect(api.OutcomeAcquire, w.with("plan", j.topic("b").yaml()))
 	assert.Equal(t, []string{"spec.parameters.topic"}, planned.Unverified)
 
+	planned = w.expect(api.OutcomeReplace, w.with("plan", j.set("serviceAccountRef", map[string]string{"external": "own@p.iam.gserviceaccount.com"}).yaml()))
+	assert.Equal(t, "spec.serviceAccountRef", planned.Changes[0].Path, "it runs as the default account")
+
 	recorded := j.annotate(api.AnnotationUnreadableFields, `{"spec":{"parameters":{"topic":"a"}}}`)
 	planned = w.expect(api.OutcomeReplace, w.with("plan", recorded.topic("b").yaml()))
 	assert.Equal(t, []api.Change{{Path: "spec.parameters.topic", Live: "a", Desired: "b"}}, planned.Changes)

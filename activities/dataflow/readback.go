@@ -17,7 +17,9 @@ import (
 type readBack struct {
 	options     map[string]json.RawMessage
 	experiments []string
-	labels      map[string]string
+	// account is the identity that the job runs as, which the options leave out when it is the default one.
+	account string
+	labels  map[string]string
 }
 
 func newReadBack(live *sdk.Job) readBack {
@@ -32,6 +34,7 @@ func newReadBack(live *sdk.Job) readBack {
 	_ = json.Unmarshal(live.Environment.SdkPipelineOptions, &pipeline)
 	_ = json.Unmarshal(pipeline.Options["experiments"], &result.experiments)
 	result.options, result.experiments = pipeline.Options, append(result.experiments, live.Environment.Experiments...)
+	result.account = live.Environment.ServiceAccountEmail
 	return result
 }
 
@@ -100,6 +103,9 @@ func (c comparison) readable(live readBack) map[string]string {
 	}
 	for name, setting := range c.settings {
 		value := live.option(options[name]...)
+		if name == serviceAccount {
+			value = cmp.Or(value, live.account)
+		}
 		switch _, compared := desired[setting.path]; {
 		case !compared, value == "", value == "0":
 		case name == streamingEngine && slices.Contains(live.experiments, "enable_streaming_engine"),

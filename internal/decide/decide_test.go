@@ -134,9 +134,9 @@ func TestAnUnclearLaunchIsRepeatedOnlyAfterTheSettleWindow(t *testing.T) {
 
 func TestAFinishedBatchJobStaysDoneWhenGoogleForgetsIt(t *testing.T) {
 	state, _ := Next(appliedJob(), sawJobs(api.Job{ID: "1", State: api.JobDone, Type: api.JobTypeBatch, Launch: "x", Matches: true}), epoch)
-	for _, day := range []time.Duration{31, 32} {
+	for _, day := range []int{31, 32} {
 		var step Step
-		state, step = Next(state, sawJobs(), epoch.Add(day*24*time.Hour))
+		state, step = Next(state, sawJobs(), epoch.AddDate(0, 0, day))
 		assert.Nil(t, step.Write)
 		assert.Equal(t, api.PhaseDone, step.Condition.Phase)
 	}
