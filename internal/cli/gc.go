@@ -26,7 +26,7 @@ type collecting struct {
 
 func (a *app) gcCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "gc workloads", Short: "Collect orphaned Kueue Workloads", Args: cobra.NoArgs, DisableFlagsInUseLine: true,
+		Use: "gc", Short: "Collect orphaned Kueue Workloads", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return usagef("say what to collect: `hawser gc workloads`") },
 	}
 	command.AddCommand(a.gcWorkloadsCommand())
