@@ -15,8 +15,9 @@ const addresses = "addresses"
 // resolver finds the targets of one resource's references, for one look.
 type resolver struct {
 	*Service
-	get  getter
-	from api.Path
+	get    getter
+	from   api.Path
+	exists bool
 	// linked holds the paths that the live resource uses. They exist, as the API lets nobody delete them.
 	linked map[string]bool
 }
@@ -32,7 +33,7 @@ func (s *Service) resolve(ctx context.Context, w *wanted, live object, get gette
 	if !slices.ContainsFunc(w.resource.References, needsLookUp) {
 		return nil, nil
 	}
-	r := resolver{s, get, w.resource.Path, map[string]bool{}}
+	r := resolver{s, get, w.resource.Path, live != nil, map[string]bool{}}
 	r.noteLinks(live)
 	resolved, found := slices.Clone(w.resource.References), map[api.Reference]string{}
 	for i, reference := range resolved {
@@ -101,7 +102,8 @@ func (r resolver) usable(ctx context.Context, path api.Path) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case live == nil && r.sources.Planned[path.String()]:
+	case live == nil && !r.exists && r.sources.Planned[path.String()]:
+		// The IP is not known yet, which matters only to a rule that already has one.
 		return path.String(), nil
 	case live == nil:
 		return "", nil
@@ -141,15 +143,28 @@ func (r resolver) inCloud(ctx context.Context, kind *computekind.Kind, reference
 			return value, err
 		}
 	}
-	where := "any zone of project " + near.Project
-	if candidates != nil {
-		where = candidates[0].Scope()
-	} else if paths, err := r.rest.inEveryZone(ctx, near); err != nil || len(paths) == 1 {
-		return strings.Join(paths, ""), err
-	} else if slices.Sort(paths); len(paths) > 1 {
+	if candidates == nil {
+		return r.inAnyZone(ctx, near, reference, object)
+	}
+	return "", notFound(reference, object, candidates[0].String()+" does not exist")
+}
+
+func (r resolver) inAnyZone(ctx context.Context, like api.Path, reference api.Reference, object api.Object) (string, error) {
+	paths, err := r.rest.inEveryZone(ctx, like)
+	switch {
+	case err != nil:
+		return "", err
+	case len(paths) == 0:
+		return "", notFound(reference, object, "no zone of project "+like.Project+" has that name")
+	case len(paths) > 1:
+		slices.Sort(paths)
 		return "", dependency(api.ReasonDependencyInvalid, "%s: %s is in several zones (%s); list each one as external",
 			reference.Field, reference.Name, strings.Join(paths, ", "))
 	}
-	return "", dependency(api.ReasonDependencyNotFound, "%s: %s is not managed, and nothing has that name in %s; apply its manifest, or correct the name",
-		reference.Field, object, where)
+	return paths[0], nil
+}
+
+func notFound(reference api.Reference, object api.Object, cloudSays string) error {
+	return dependency(api.ReasonDependencyNotFound, "%s: %s is not managed, and %s; apply its manifest, or correct the name",
+		reference.Field, object, cloudSays)
 }

@@ -186,7 +186,7 @@ func zero(f Field, within setting) any {
 	switch {
 	case f.Type == Boolean:
 		return false
-	case f.Type == Text:
+	case f.Type == Text && !strings.HasSuffix(f.API, "Match"): // to match "" is not the same as to have no such match
 		return ""
 	case f.Type != Integer && f.Type != Number:
 	case within.listed || within.fixed || f.API == "seconds" || f.API == "nanos":

@@ -179,7 +179,7 @@ var table = map[string]row{
 		Traits: Traits{LabelsAfterCreate: true, Status: status("labelFingerprint", "labelFingerprint", "target", "target",
 			"baseForwardingRule", "baseForwardingRule", "serviceName", "serviceName",
 			"pscConnectionId", "pscConnectionId", "pscConnectionStatus", "pscConnectionStatus")},
-		patched: []string{"allowGlobalAccess", "networkTier"},
+		patched: []string{"allowGlobalAccess", "allowPscGlobalAccess", "networkTier"},
 		setters: map[string]string{"target": "setTarget"},
 		edits: map[string]Field{
 			"ForwardingRule.IPAddress": {

@@ -82,5 +82,6 @@ func probeRivals() map[string][]Rival {
 	for _, object := range probeObjects {
 		rivals[object] = exclusive("port", "portName", "portSpecification")
 	}
+	rivals["GRPCTLSHealthCheck"] = exclusive("port", "portSpecification")
 	return rivals
 }
