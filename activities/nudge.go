@@ -47,7 +47,10 @@ func (n *nudges) changed(resource api.Resource) {
 
 // observed notes the changes that no write reports: an operation that ended later, and an acquisition.
 func (n *nudges) observed(input api.ObserveInput, object *api.CloudObject) {
-	if object != nil && !object.Busy && (input.Memory.Operation != "" || object.Exists && object.UID != input.Memory.UID) {
+	if object == nil || object.Busy || object.OperationFailed != nil || object.Unresolved != nil {
+		return
+	}
+	if input.Memory.Operation != "" || object.Exists && object.UID != input.Memory.UID {
 		n.changed(input.Resource)
 	}
 }

@@ -97,7 +97,7 @@ func report(w *wanted, unlabelled bool, owned api.Declared, live object, noticed
 	if live == nil {
 		return
 	}
-	found.Unverified, found.Foreign = noticed.unverified, append(noticed.foreign, labels.Foreign...)
+	found.Unverified, found.Foreign = noticed.unverified, slices.Concat(noticed.foreign, labels.Foreign)
 	for _, difference := range noticed.changes {
 		list := &found.Fixed
 		if _, changeable := w.kind.MethodFor(w.resource.Path.Level, difference.field); changeable {
