@@ -219,6 +219,9 @@ func afterSoak(soak soak, reply api.Reply) api.Result {
 // close gives every item that is left its last word.
 func (r *rollout) close(ctx workflow.Context) {
 	why := fmt.Sprintf("not started, because %d had failed", r.failures)
+	if !r.halted() {
+		why = "not started, because those before it had not settled in seven days"
+	}
 	if ctx.Err() != nil {
 		why = "not started, because the request was cancelled"
 		ctx, _ = workflow.NewDisconnectedContext(ctx)
