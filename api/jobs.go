@@ -47,6 +47,8 @@ type Jobs struct {
 	Seen []Job `json:"seen,omitempty"`
 	// Known is the IDs of the name's recent jobs, when a launch cannot be labelled.
 	Known []string `json:"known,omitempty"`
+	// SinceBaseline is how the manifest differs from Memory.Baseline, when the owned job cannot be found.
+	SinceBaseline []Change `json:"sinceBaseline,omitempty"`
 	// LaunchKey differs between two manifests whose launches would differ.
 	LaunchKey string `json:"launchKey"`
 	// PinProblem says why the job that the job-id annotation names cannot be had.

@@ -48,6 +48,9 @@ func (s *Service) observe(ctx context.Context, input api.ObserveInput, listName 
 			return api.Observation{}, err
 		}
 	}
+	if memory := input.Memory; memory.Baseline != nil && l.live[memory.JobID] == nil {
+		l.jobs.SinceBaseline = l.describe(&sdk.Job{Id: memory.JobID}).Changes
+	}
 	live := slices.SortedFunc(maps.Values(l.live), newestFirst)
 	for _, job := range live {
 		seen := l.describe(job)

@@ -62,7 +62,7 @@ func (s State) refuse(verb api.Verb, command api.Command, now time.Time) (api.Re
 	}
 	managed := s.Resource != nil
 	switch {
-	case managed && command.Owner != nil && *command.Owner != s.Resource.Object:
+	case managed && command.Owner != nil && !s.answersTo(*command.Owner):
 		result := api.Unmanaged(s.ID, verb)
 		result.Message = fmt.Sprintf("this cloud resource belongs to %s, so nothing was touched", s.Resource.Object)
 		return result, true
@@ -88,6 +88,11 @@ func (s State) refuse(verb api.Verb, command api.Command, now time.Time) (api.Re
 		return fail(api.ReasonNotApplicable, "%s", s.senseless(verb))
 	}
 	return api.Result{}, false
+}
+
+// answersTo reports whether an object owns the resource, or will once the delete under way has ended.
+func (s State) answersTo(object api.Object) bool {
+	return object == s.Resource.Object || s.Intent.Queued != nil && object == s.Intent.Queued.Resource.Object
 }
 
 // repeats reports whether an older command asks for just what the newest one did, so that their order cannot matter.
@@ -181,7 +186,7 @@ func (s *State) take(verb api.Verb, command api.Command, now time.Time) api.Outc
 
 func (s *State) takeApply(command api.Command, now time.Time) {
 	if s.Intent.Delete && !s.Intent.DeleteBlocked {
-		if queued := s.Intent.Queued; queued != nil && queued.Resource.Digest() != command.Resource.Digest() {
+		if queued := s.Intent.Queued; queued != nil && (queued.Resource.Digest() != command.Resource.Digest() || len(s.Requests.Open) >= maxOpen) {
 			s.supersede(api.VerbApply, api.VerbDelete, api.VerbCancel, api.VerbDrain)
 		}
 		s.Intent.Queued = &command
@@ -222,7 +227,8 @@ func (s *State) takeSwitches() {
 	}
 	switch stopped := s.Resource.Annotations[api.AnnotationStopped]; {
 	case stopped == "true" && s.Intent.Stop == "":
-		s.Intent.Stop, s.Intent.Relaunch = s.Resource.Policy().OnDelete, false
+		s.supersede(api.VerbApply, api.VerbApply, api.VerbLabel)
+		s.Intent.Stop, s.Intent.StopDeclared, s.Intent.Relaunch = s.Resource.Policy().OnDelete, true, false
 	case stopped == "false":
 		s.endStop(api.VerbApply)
 	}
@@ -230,6 +236,11 @@ func (s *State) takeSwitches() {
 
 func (s *State) takeDelete(command api.Command) {
 	s.supersede(api.VerbDelete, api.VerbDelete, api.VerbDrain, api.VerbCancel)
+	if command.Owner != nil && *command.Owner != s.Resource.Object {
+		// It only withdraws the apply that waits. Its annotations are not for the job that is being deleted.
+		s.Intent.Queued = nil
+		return
+	}
 	resource := *s.Resource
 	resource.Annotations = overlay(resource.Annotations, command.Annotations)
 	s.Resource = &resource
@@ -241,6 +252,7 @@ func (s *State) takeStop(mode api.StopMode) {
 	if !s.Intent.Delete {
 		s.supersede(api.Verb(mode), api.VerbDrain, api.VerbCancel)
 	}
+	s.Intent.StopDeclared = s.Intent.StopDeclared && s.Intent.Stop != ""
 	stopped := s.Intent.Stop != "" && s.View.Condition.Phase == api.PhaseStopped
 	if !stopped && s.Intent.Stop != api.StopCancel {
 		s.Intent.Stop = mode

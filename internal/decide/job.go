@@ -56,23 +56,32 @@ func (p *pass) followJob(jobs api.Jobs) (Step, bool) {
 		p.own(job, nil)
 	}
 	if !found || job.State == api.JobUpdated {
-		return p.missJob()
+		return p.missJob(jobs)
 	}
 	if job.State != p.Job.Last.State {
-		p.note(p.now, "job %s is %s", job.ID, stateWord(job.State))
+		p.noteMove(p.Job.Last, job)
 	}
 	p.Job.Last, p.Job.MissingSince = job, time.Time{}
 	return Step{}, false
 }
 
+// noteMove takes in the owned job's change of state. It goes by the job's own times, as the last pass may be hours old.
+func (p *pass) noteMove(was, job api.Job) {
+	p.note(p.now, "job %s is %s", job.ID, stateWord(job.State))
+	if was.State == api.JobRunning && job.StateSince.Sub(was.StateSince) > healthyRun {
+		p.Job.Restarts = 0
+	}
+	if finished(job) && !p.asked(api.VerbRerun) {
+		// A batch job that finished before its stop took effect leaves nothing to resume.
+		p.Intent.Relaunch = false
+	}
+}
+
 // missJob handles an owned job that cannot be found. A 404 can pass, and Google forgets ended jobs after 30 days.
-func (p *pass) missJob() (Step, bool) {
+func (p *pass) missJob(jobs api.Jobs) (Step, bool) {
 	if p.Job.Last.State.Ended() {
 		// With no job to compare, only the manifest can say that something has changed.
-		p.Job.Last.Changes = nil
-		if p.Memory.Baseline != nil && string(p.Memory.Baseline.Spec) != string(p.Resource.Spec) {
-			p.Job.Last.Changes = []api.Change{{Path: "spec"}}
-		}
+		p.Job.Last.Changes = jobs.SinceBaseline
 		return Step{}, false
 	}
 	if left := p.missingFor(); left > 0 {
@@ -100,9 +109,19 @@ func (p *pass) own(job api.Job, baseline *api.Resource) {
 
 func (p *pass) whileRunning(jobs api.Jobs, job api.Job) Step {
 	p.Intent.Relaunch = false
-	if p.now.Sub(job.StateSince) > healthyRun {
-		p.Job.Restarts = 0
+	sent := p.Job.Stop
+	if sent != nil && p.now.Sub(sent.At) >= stopPatience {
+		// A stop that never took effect must not make a later end look asked for.
+		p.Job.Stop, sent = nil, nil
 	}
+	step := p.keepCurrent(jobs, job)
+	if sent != nil && sent.JobID == job.ID {
+		return until(step, sent.At.Add(stopPatience).Sub(p.now))
+	}
+	return step
+}
+
+func (p *pass) keepCurrent(jobs api.Jobs, job api.Job) Step {
 	changes := effective(job)
 	switch {
 	case len(changes) > 0 && len(active(jobs)) > 1:
@@ -111,18 +130,31 @@ func (p *pass) whileRunning(jobs api.Jobs, job api.Job) Step {
 		return p.changeJob(jobs, job, changes)
 	}
 	p.Job.Rejected = nil
-	if sent := p.Job.Stop; sent != nil && p.now.Sub(sent.At) >= stopPatience {
-		// A stop that never took effect must not make a later end look asked for.
-		p.Job.Stop = nil
-	}
 	if p.Memory.Baseline == nil {
 		p.Memory.Baseline = p.Resource
 	}
 	if job.WorkerLimit != nil {
-		step := p.write(api.ActionSetWorkerLimit, api.PhaseUpdating, "set the worker limit of job %s to %s", job.ID, job.WorkerLimit.Desired)
-		return forJob(step, job)
+		return p.setWorkerLimit(job, *job.WorkerLimit)
 	}
+	p.Job.Limit = LimitSent{}
 	return p.ready(api.PhaseReady, "job %s is running", job.ID)
+}
+
+// setWorkerLimit gives an accepted limit time to show, and sends one that does not ever more rarely.
+func (p *pass) setWorkerLimit(job api.Job, limit api.Change) Step {
+	if p.Job.Limit.JobID != job.ID || p.Job.Limit.Value != limit.Desired {
+		p.Job.Limit = LimitSent{JobID: job.ID, Value: limit.Desired}
+	}
+	sent := p.Job.Limit
+	left := sent.At.Add(doubled(firstSlowRetry, sent.Times-1, slowestRetry)).Sub(p.now)
+	switch {
+	case sent.Times == 0 || left <= 0:
+		return forJob(p.write(api.ActionSetWorkerLimit, api.PhaseUpdating, "set the worker limit of job %s to %s", job.ID, limit.Desired), job)
+	case sent.Times == 1:
+		return until(p.wait(api.PhaseUpdating, api.ReasonUpdating, "waiting for job %s to show a worker limit of %s", job.ID, limit.Desired), left)
+	}
+	return until(p.fail(api.ReasonUpdateFailed, "Dataflow accepted %s for %s, but job %s still shows %s; if something else sets it, add it to %s",
+		limit.Desired, limit.Path, job.ID, limit.Live, api.AnnotationIgnoreFields), left)
 }
 
 func (p *pass) changeJob(jobs api.Jobs, job api.Job, changes []api.Change) Step {

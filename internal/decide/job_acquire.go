@@ -53,6 +53,10 @@ func (p *pass) acquireJob(jobs api.Jobs) (Step, bool) {
 	}
 	job := holders[0]
 	switch {
+	case job.State.Stopping() && p.Job.Stop != nil && p.Job.Stop.JobID == job.ID:
+		// The stop that if-exists: replace sent has taken effect, although it went unanswered.
+		p.own(job, nil)
+		return Step{}, false
 	case job.State.Stopping():
 		return p.wait(api.PhaseWaiting, api.ReasonAcquiring, "job %s holds the name and is %s; waiting for it to end", job.ID, stateWord(job.State)), true
 	case job.Matches, job.State.Starting() && job.Launch == "":
@@ -83,7 +87,7 @@ func (p *pass) takeJob(job api.Job) (Step, bool) {
 		return p.notAcquired("acquire job " + job.ID + " and change " + pathsOf(differences)), true
 	}
 	var baseline *api.Resource
-	if len(job.Changes) == 0 {
+	if len(effective(job)) == 0 {
 		baseline = p.Resource
 	}
 	p.own(job, baseline)

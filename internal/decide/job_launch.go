@@ -52,8 +52,9 @@ func (p *pass) recordJobWrite(write api.WriteInput, result api.WriteResult, prob
 	case refused:
 	case write.Action == api.ActionSetWorkerLimit:
 		p.achieved(api.OutcomeUpdated)
-		if problem == nil && p.Memory.Baseline != nil {
+		if problem == nil {
 			p.Memory.Baseline = &write.Resource
+			p.Job.Limit.Times, p.Job.Limit.At = p.Job.Limit.Times+1, p.now
 		}
 	default:
 		p.recordStop(write, problem == nil)
@@ -117,9 +118,16 @@ func (p *pass) missLaunch(jobs api.Jobs, launch api.Launch) (Step, bool) {
 	if launch.JobID != "" && !clashed {
 		left = p.missingFor()
 	}
+	// Labels may be missing until a job has started, and a job can be queued for longer than the settle window.
+	unproven := slices.IndexFunc(jobs.Seen, func(job api.Job) bool {
+		return launch.Label != "" && job.Launch == "" && job.State.Starting() && job.ID != p.Memory.JobID
+	})
 	switch {
 	case clashed:
 		p.note(p.now, "the launch was answered with job %s, which already held the name", launch.JobID)
+	case unproven >= 0:
+		job, phase := jobs.Seen[unproven], p.launchPhase()
+		return p.wait(phase, reasonOf(phase), "the launch's result is unclear; job %s is %s, and will show whose it is once it runs", job.ID, stateWord(job.State)), true
 	case left > 0:
 		phase := p.launchPhase()
 		return until(p.wait(phase, reasonOf(phase), "the launch's result is unclear; looking for its job before trying again"), left), true
@@ -152,10 +160,17 @@ func (p *pass) awaitStart(job, original api.Job, launch api.Launch) Step {
 	if cancelling && job.Launch == launch.Label {
 		return p.stop(job, api.StopCancel, phase)
 	}
+	step := p.wait(phase, reasonOf(phase), "job %s is %s", job.ID, stateWord(job.State))
 	if original.ID != "" {
-		return p.wait(phase, reasonOf(phase), "job %s, which replaces job %s, is %s", job.ID, original.ID, stateWord(job.State))
+		step = p.wait(phase, reasonOf(phase), "job %s, which replaces job %s, is %s", job.ID, original.ID, stateWord(job.State))
 	}
-	return p.wait(phase, reasonOf(phase), "job %s is %s", job.ID, stateWord(job.State))
+	switch {
+	case cancelling:
+		step.Condition.Message += " and can be cancelled once its labels show that it is Hawser's"
+	case p.Intent.Stop != "" || p.Intent.Delete:
+		step.Condition.Message += drainWaits
+	}
+	return step
 }
 
 func (p *pass) adoptLaunched(job api.Job, launch api.Launch) {

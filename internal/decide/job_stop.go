@@ -9,6 +9,8 @@ import (
 // stopPatience is how long an accepted stop may go without showing before it is sent again.
 const stopPatience = 5 * time.Minute
 
+const drainWaits = " and can be drained once it runs; `hawser cancel` does not wait"
+
 // deleteMode is how a delete stops the job: as a drain or cancel request has asked, or else as on-delete says.
 func (s State) deleteMode() api.StopMode {
 	if s.Intent.Stop != "" {
@@ -48,7 +50,7 @@ func (p *pass) keepStopped(job api.Job) Step {
 		return p.ready(api.PhaseStopped, "no job runs, as asked; `hawser resume` launches it")
 	case job.State.Ended():
 		return p.ready(api.PhaseStopped, "%s; `hawser resume` ends the stop", ending(job))
-	case job.Type == api.JobTypeBatch && p.Intent.Stop == api.StopDrain && p.asked(api.VerbDrain):
+	case job.Type == api.JobTypeBatch && p.Intent.Stop == api.StopDrain && !p.Intent.StopDeclared:
 		// The job's type was not known yet when the drain was accepted.
 		p.Intent.Stop = ""
 		refusal := p.resultOf(api.OutcomeFailed, api.ReasonNotApplicable, cannotDrainBatch)
@@ -89,7 +91,7 @@ func (p *pass) stop(job api.Job, mode api.StopMode, phase api.Phase) Step {
 	case job.State == api.JobDraining, p.stopAccepted(job):
 		return waiting
 	case job.State != api.JobRunning:
-		waiting.Condition.Message += " and can be drained once it runs; `hawser cancel` does not wait"
+		waiting.Condition.Message += drainWaits
 		return waiting
 	}
 	return forJob(p.write(api.ActionDrainJob, phase, "drain job %s", job.ID), job)
@@ -100,7 +102,7 @@ func (p *pass) recordStop(write api.WriteInput, accepted bool) {
 	if write.Action == api.ActionCancelJob {
 		mode = api.StopCancel
 	}
-	if job, seen := p.seen.Jobs.Find(write.JobID); seen && p.Memory.Launch == nil && p.Memory.JobID != job.ID {
+	if job, seen := p.seen.Jobs.Find(write.JobID); seen && accepted && p.Memory.Launch == nil && p.Memory.JobID != job.ID {
 		// Under if-exists: replace, somebody else's job is followed from the moment that Hawser has told it to stop.
 		p.own(job, nil)
 	}

@@ -184,6 +184,7 @@ func (p *pass) forget(step Step) (State, Step) {
 	})
 	next := State{ID: p.ID, Requests: p.Requests, View: View{Condition: step.Condition, Since: p.now, Events: p.View.Events}}
 	if p.Intent.Queued != nil {
+		next.Intent.Paused = p.Intent.Paused
 		next.takeApply(*p.Intent.Queued, p.now)
 	}
 	return next, step

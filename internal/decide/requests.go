@@ -91,7 +91,7 @@ func (s *State) achieved(outcome api.Outcome) {
 	s.Requests.Open = slices.Clone(s.Requests.Open)
 	for i, request := range s.Requests.Open {
 		switch {
-		case request.Verb == api.VerbApply && request.Outcome != api.OutcomeCreated:
+		case request.Verb == api.VerbApply && request.Outcome != api.OutcomeCreated && s.Intent.Queued == nil:
 			if outcome != api.OutcomeAcquired || request.Outcome == api.OutcomeUnchanged {
 				s.Requests.Open[i].Outcome = outcome
 			}
@@ -108,7 +108,7 @@ func (s *State) answerSettled(settled bool) {
 		switch {
 		case request.Verb == api.VerbPause, request.Verb == api.VerbResume && s.Intent.Delete:
 			return s.result(request.Outcome), true
-		case !settled, s.Intent.Delete && s.Intent.Paused, s.Intent.Queued != nil && request.Verb == api.VerbApply:
+		case !settled, s.Intent.Delete && s.Intent.Paused:
 			return api.Result{}, false
 		case condition.Ready:
 			return s.result(request.Outcome), true

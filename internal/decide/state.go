@@ -44,6 +44,8 @@ type Intent struct {
 	Paused      bool         `json:"paused,omitempty"`
 	Held        bool         `json:"held,omitempty"`
 	AcquireOnly bool         `json:"acquireOnly,omitempty"`
+	// StopDeclared is true when the stop came from the manifest, and so may cancel a job that cannot be drained.
+	StopDeclared bool `json:"stopDeclared,omitempty"`
 	// ResetAt is when the workflow was last reset. Only a request made since then may cause a write.
 	ResetAt time.Time `json:"resetAt,omitzero"`
 }
@@ -56,6 +58,7 @@ type JobState struct {
 	MissingSince time.Time `json:"missingSince,omitzero"`
 	Stop         *StopSent `json:"stop,omitempty"`
 	Rejected     *Rejected `json:"rejected,omitempty"`
+	Limit        LimitSent `json:"limit,omitzero"`
 	// Restarts counts the restarts since a job last ran for long.
 	Restarts int `json:"restarts,omitempty"`
 }
@@ -66,6 +69,14 @@ type StopSent struct {
 	Mode     api.StopMode `json:"mode"`
 	At       time.Time    `json:"at"`
 	Accepted bool         `json:"accepted,omitempty"`
+}
+
+// LimitSent counts the accepted writes of a worker limit that the job has yet to show.
+type LimitSent struct {
+	JobID string    `json:"jobId"`
+	Value string    `json:"value"`
+	Times int       `json:"times,omitempty"`
+	At    time.Time `json:"at,omitzero"`
 }
 
 // Rejected is a change that is not tried again unasked.

@@ -33,6 +33,7 @@ func reasonOf(phase api.Phase) api.Reason { return api.Reason(phase) }
 
 func (p *pass) holdBack(action api.Action, what string) (Step, bool) {
 	unasked := len(p.Requests.Open) == 0 && !p.Intent.Delete && p.Intent.Stop == "" && !p.Intent.Relaunch
+	stopAsked := p.asked(api.VerbDrain) || p.asked(api.VerbCancel)
 	switch {
 	case p.afterReset():
 		return p.fail(api.ReasonReset, "the workflow was reset, so Hawser only observes; apply the manifest again to let it %s", what), true
@@ -43,11 +44,11 @@ func (p *pass) holdBack(action api.Action, what string) (Step, bool) {
 		return step, true
 	case p.seen.Tuning.ReadOnly:
 		// A delete or a stop that was refused in a trial must not come true when the trial ends.
-		if p.Intent.Delete || p.asked(api.VerbDrain) || p.asked(api.VerbCancel) {
+		if p.Intent.Delete || stopAsked {
 			p.Intent.Delete, p.Intent.Queued, p.Intent.Stop = false, nil, ""
 		}
 		return p.fail(api.ReasonReadOnly, "the worker is read-only, or it would %s", what), true
-	case p.Intent.AcquireOnly && !p.Intent.Delete:
+	case p.Intent.AcquireOnly && !p.Intent.Delete && (!stopAsked || !p.owns()):
 		return p.notAcquired(what), true
 	case p.policy.NoDriftCorrection && unasked && p.View.Converged == p.Generation:
 		return p.fail(api.ReasonDrifted, "drift correction is off (reconcile-interval-in-seconds is 0); apply the manifest again to let Hawser %s", what), true
