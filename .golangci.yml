@@ -106,6 +106,7 @@ linters:
             - github.com/hawser-dev/hawser/activities/
             - github.com/hawser-dev/hawser/manifest
             - github.com/hawser-dev/hawser/internal/gcp$
+            - github.com/hawser-dev/hawser/internal/inventory$
             - github.com/hawser-dev/hawser/internal/kube$
           deny:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
@@ -145,6 +146,24 @@ linters:
             - github.com/hawser-dev/hawser/starter$
             - github.com/hawser-dev/hawser/internal/decide$
             - github.com/hawser-dev/hawser/internal/gcp$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        export:
+          list-mode: lax
+          files: ["**/internal/export/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/activities/
+            - github.com/hawser-dev/hawser/manifest
+            - github.com/hawser-dev/hawser/internal/gcp$
+            - github.com/hawser-dev/hawser/internal/inventory$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        inventory:
+          list-mode: lax
+          files: ["**/internal/inventory/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
           deny:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
         emulator:

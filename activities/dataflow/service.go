@@ -14,7 +14,10 @@ import (
 const pageSize = 1000
 
 // Service is the Dataflow API.
-type Service struct{ locations *sdk.ProjectsLocationsService }
+type Service struct {
+	locations *sdk.ProjectsLocationsService
+	jobs      *sdk.ProjectsJobsService
+}
 
 // New makes the service. It calls nothing.
 func New(ctx context.Context, connection *gcp.Connection) (*Service, error) {
@@ -22,7 +25,7 @@ func New(ctx context.Context, connection *gcp.Connection) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{client.Projects.Locations}, nil
+	return &Service{client.Projects.Locations, client.Projects.Jobs}, nil
 }
 
 // List gives, by name, the digest of the active jobs in a region.

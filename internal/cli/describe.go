@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/url"
 	"slices"
 	"time"
 
@@ -102,15 +101,6 @@ func (a *app) printDescriptions(conn *connection, statuses []api.Status) error {
 		}
 	}
 	return nil
-}
-
-func consoleLink(status api.Status) string {
-	if status.Resource == nil || status.JobID == "" {
-		return ""
-	}
-	path := status.Resource.Path
-	return "https://console.cloud.google.com/dataflow/jobs/" + url.PathEscape(path.Location) + "/" + url.PathEscape(status.JobID) +
-		"?project=" + url.QueryEscape(path.Project)
 }
 
 // sheet is a table of headings and their values, which leaves out a heading that has none.

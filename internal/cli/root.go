@@ -83,6 +83,7 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 		a.applyCommand(),
 		a.getCommand(),
 		a.describeCommand(),
+		a.exportCommand(),
 		a.gcCommand(),
 		a.healthcheckCommand(),
 		a.versionCommand(),

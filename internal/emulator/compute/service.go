@@ -168,6 +168,7 @@ func (s *Service) routes() []core.Route {
 			}
 		}
 	}
+	rt.add(http.MethodGet, "/regions", core.List, VerbList, listRegions)
 	return rt.routes
 }
 

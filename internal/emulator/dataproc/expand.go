@@ -2,7 +2,10 @@ package dataproc
 
 import (
 	"cmp"
+	_ "embed"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -29,7 +32,7 @@ func (s *Service) expand(c *cluster, region string) {
 	config.ConfigBucket, config.TempBucket = cmp.Or(config.ConfigBucket, bucket("staging")), cmp.Or(config.TempBucket, bucket("temp"))
 	made(&config.EndpointConfig)
 	addLabels(c, region)
-	expandSoftware(made(&config.SoftwareConfig))
+	expandSoftware(made(&config.SoftwareConfig), body.ClusterName)
 	expandMachines(body, region)
 	for _, action := range config.InitializationActions {
 		action.ExecutionTimeout = cmp.Or(action.ExecutionTimeout, "600s")
@@ -54,31 +57,24 @@ func addLabels(c *cluster, region string) {
 	}
 }
 
-func expandSoftware(software *sdk.SoftwareConfig) {
+func expandSoftware(software *sdk.SoftwareConfig, name string) {
 	number, system, _ := strings.Cut(cmp.Or(software.ImageVersion, "2.2"), "-")
 	patch, newest, _ := strings.Cut(cmp.Or(releases[number], "1-debian12"), "-")
 	if strings.Count(number, ".") == 1 {
 		number += "." + patch
 	}
 	software.ImageVersion = number + "-" + cmp.Or(system, newest)
-	software.Properties = withDefaults(software.Properties)
+	software.Properties = withDefaults(software.Properties, name)
 }
 
-// withDefaults adds seventy properties, about as many as the service does.
-func withDefaults(properties map[string]string) map[string]string {
-	if properties == nil {
-		properties = map[string]string{}
-	}
-	add := func(key, value string) {
-		if _, set := properties[key]; !set {
-			properties[key] = value
-		}
-	}
-	add("spark:spark.executor.memory", "2893m")
-	add("spark:spark.driver.memory", "2048m")
-	for i := range 68 {
-		add(fmt.Sprintf("%s:emulated.default.%d", []string{"core", "hdfs", "mapred", "yarn"}[i%4], i), strconv.Itoa(i))
-	}
+// addedProperties is what the service gives a small cluster on image 2.2. CLUSTER stands for its name.
+//
+//go:embed properties.json
+var addedProperties string
+
+func withDefaults(declared map[string]string, name string) (properties map[string]string) {
+	_ = json.Unmarshal([]byte(strings.ReplaceAll(addedProperties, "CLUSTER", name)), &properties) // a name needs no escaping
+	maps.Copy(properties, declared)
 	return properties
 }
 
@@ -154,7 +150,7 @@ func link(given, collection string) string {
 func expandKubernetes(config *sdk.KubernetesClusterConfig, name string) {
 	config.KubernetesNamespace = cmp.Or(config.KubernetesNamespace, name)
 	software := made(&config.KubernetesSoftwareConfig)
-	software.Properties = withDefaults(software.Properties)
+	software.Properties = withDefaults(software.Properties, name)
 	for _, pool := range made(&config.GkeClusterConfig).NodePoolTarget {
 		pool.NodePoolConfig = nil // input only
 	}

@@ -1,0 +1,117 @@
+package export
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/inventory"
+	"github.com/hawser-dev/hawser/manifest"
+)
+
+// Document is one manifest.
+type Document struct {
+	APIVersion string         `json:"apiVersion"`
+	Kind       string         `json:"kind"`
+	Metadata   Metadata       `json:"metadata"`
+	Spec       map[string]any `json:"spec"`
+	// Notes say what the resource has and the manifest has not.
+	Notes []string `json:"-"`
+}
+
+// Metadata has no namespace, as the cloud knows of none.
+type Metadata struct {
+	Name        string            `json:"name"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations"`
+}
+
+// describe first finds out which resources have a valid manifest, so that only those are referred to by name.
+func describe(items []inventory.Item) (result Result) {
+	slices.SortFunc(items, func(a, b inventory.Item) int {
+		return cmp.Or(cmp.Compare(api.KindRank(a.Kind), api.KindRank(b.Kind)), cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.Path.Name, b.Path.Name), cmp.Compare(a.Path.Location, b.Path.Location))
+	})
+	var valid []inventory.Item
+	for _, item := range items {
+		if document, err := documentOf(item, nil); err != nil {
+			result.Skipped = append(result.Skipped, fmt.Sprintf("%s: %v", item.Path, err))
+		} else if err := document.validate(); err != nil {
+			result.Missing = append(result.Missing, fmt.Sprintf("the manifest of %s would be invalid: %v", item.Path, err))
+		} else {
+			valid = append(valid, item)
+		}
+	}
+	slices.Sort(result.Skipped)
+	names := namesOf(valid)
+	for _, item := range valid {
+		document, _ := documentOf(item, names) // it gave no error above
+		result.Documents = append(result.Documents, document)
+	}
+	return result
+}
+
+func documentOf(item inventory.Item, names inventory.Names) (Document, error) {
+	draft, err := item.Describe(names)
+	if err != nil {
+		return Document{}, err
+	}
+	metadata := Metadata{
+		Name: cmp.Or(names[item.Path.String()], item.Path.Name), Labels: map[string]string{},
+		Annotations: map[string]string{api.AnnotationProjectID: item.Path.Project},
+	}
+	if metadata.Name != item.Path.Name {
+		draft.Spec["resourceID"] = item.Path.Name
+	}
+	for _, key := range slices.Sorted(maps.Keys(item.Labels)) {
+		switch {
+		case isAddedLabel(key):
+		case manifest.CheckLabel(key, item.Labels[key]) != nil:
+			draft.Notef("label %q is left out: a manifest cannot hold it", key)
+		default:
+			metadata.Labels[key] = item.Labels[key]
+		}
+	}
+	kind, _ := api.KindNamed(item.Kind)
+	return Document{APIVersion: kind.APIVersion(), Kind: kind.Name, Metadata: metadata, Spec: draft.Spec, Notes: draft.Notes}, nil
+}
+
+// isAddedLabel is true for the labels of Google's services and of Config Connector.
+func isAddedLabel(key string) bool {
+	return strings.HasPrefix(key, "goog-") || strings.HasPrefix(key, "cnrm-lease-") || key == "managed-by-cnrm"
+}
+
+func (d Document) validate() error {
+	encoded, err := json.Marshal(d)
+	if err != nil {
+		return err
+	}
+	return manifest.Load([]manifest.Source{{Name: d.Metadata.Name, Data: encoded}}, manifest.Options{}).Err()
+}
+
+// namesOf gives each resource its own name in the cloud. Where several of a kind share one, all but a global one add
+// their location.
+func namesOf(items []inventory.Item) inventory.Names {
+	holders := map[api.Object]int{}
+	for _, item := range items {
+		holders[api.Object{Kind: item.Kind, Name: item.Path.Name}]++
+	}
+	names := inventory.Names{}
+	for _, item := range items {
+		object := api.Object{Kind: item.Kind, Name: item.Path.Name}
+		if holders[object] > 1 && item.Path.Location != api.Global {
+			located := item.Path.Name + "-" + item.Path.Location
+			object.Name = located
+			for n := 2; holders[object] > 0; n++ {
+				object.Name = fmt.Sprintf("%s-%d", located, n)
+			}
+			holders[object]++
+		}
+		names[item.Path.String()] = object.Name
+	}
+	return names
+}

@@ -1,0 +1,114 @@
+// Package export makes manifests from what is live. It writes nothing.
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hawser-dev/hawser/activities/compute"
+	"github.com/hawser-dev/hawser/activities/dataflow"
+	"github.com/hawser-dev/hawser/activities/dataproc"
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/gcp"
+	"github.com/hawser-dev/hawser/internal/inventory"
+	"github.com/hawser-dev/hawser/manifest"
+	"github.com/hawser-dev/hawser/manifest/computekind"
+)
+
+// Result is an export. The same cloud gives the same result.
+type Result struct {
+	// Documents is in dependency order, and then by name.
+	Documents []Document
+	// Skipped names each resource that no manifest can describe, and says why.
+	Skipped []string
+	// Missing says what should have been exported and is not. With any, the export is incomplete.
+	Missing []string
+}
+
+// Run exports from Google Cloud, or from another endpoint.
+func Run(ctx context.Context, endpoint string, query inventory.Query) (Result, error) {
+	connection, err := gcp.Connect(gcp.Config{Endpoint: endpoint, ReadOnly: true})
+	if err != nil {
+		return Result{}, err
+	}
+	query.Locations = slices.Compact(slices.Sorted(slices.Values(query.Locations)))
+	listing, err := list(ctx, connection, query)
+	if err != nil {
+		return Result{}, err
+	}
+	result := describe(listing.Items)
+	result.Missing = append(explain(listing.Gaps), result.Missing...)
+	return result, ctx.Err()
+}
+
+func list(ctx context.Context, connection *gcp.Connection, query inventory.Query) (inventory.Listing, error) {
+	jobService, err := dataflow.New(ctx, connection)
+	if err != nil {
+		return inventory.Listing{}, err
+	}
+	clusterService, err := dataproc.New(ctx, connection)
+	if err != nil {
+		return inventory.Listing{}, err
+	}
+	computeService := compute.New(connection, compute.Sources{})
+	var (
+		lists                     sync.WaitGroup
+		resources, clusters, jobs inventory.Listing
+	)
+	lists.Go(func() { resources = computeService.Export(ctx, query) })
+	if query.Wants(api.KindDataprocCluster) {
+		lists.Go(func() { clusters = listClusters(ctx, clusterService, computeService, query) })
+	}
+	regions := locationsAt(query.Locations, computekind.Regional)
+	if query.Wants(api.KindDataflowJob, api.KindDataflowFlexJob) && (len(regions) > 0 || len(query.Locations) == 0) {
+		lists.Go(func() { jobs = jobService.Export(ctx, query.Project, regions) })
+	}
+	lists.Wait()
+	return inventory.Listing{
+		Items: slices.Concat(resources.Items, clusters.Items, jobs.Items), Gaps: slices.Concat(resources.Gaps, clusters.Gaps, jobs.Gaps),
+	}, nil
+}
+
+func listClusters(ctx context.Context, clusters *dataproc.Service, atlas *compute.Service, query inventory.Query) inventory.Listing {
+	if len(query.Locations) > 0 {
+		return clusters.Export(ctx, query.Project, locationsAt(query.Locations, computekind.Regional, computekind.Global))
+	}
+	regions, err := atlas.Regions(ctx, query.Project)
+	if err != nil {
+		return inventory.Listing{Gaps: []inventory.Gap{{What: "the regions to search for a " + api.KindDataprocCluster, Err: err}}}
+	}
+	return clusters.Export(ctx, query.Project, append(regions, api.Global))
+}
+
+func locationsAt(locations []string, levels ...string) []string {
+	return slices.DeleteFunc(slices.Clone(locations), func(location string) bool {
+		level, _ := manifest.LevelOf(location)
+		return !slices.Contains(levels, level)
+	})
+}
+
+// explain gives one line for the locations in which a list failed in the same way.
+func explain(gaps []inventory.Gap) (lines []string) {
+	type failure struct{ what, why string }
+	locations := map[failure][]string{}
+	for _, gap := range gaps {
+		key := failure{gap.What, gcp.Classify(gap.Err).Message}
+		if problem, ok := errors.AsType[*api.Problem](gap.Err); ok {
+			key.why = problem.Message
+		}
+		locations[key] = append(locations[key], gap.Location)
+	}
+	for key := range locations {
+		where := strings.Join(slices.Compact(slices.Sorted(slices.Values(locations[key]))), ", ")
+		if where != "" {
+			where = " in " + where
+		}
+		lines = append(lines, fmt.Sprintf("cannot list %s%s: %s", key.what, where, key.why))
+	}
+	slices.Sort(lines)
+	return lines
+}
