@@ -177,3 +177,13 @@ func TestAStopThatNeverLandedDoesNotRestartAJobLater(t *testing.T) {
 	assert.Nil(t, step.Write)
 	assert.Equal(t, api.ReasonJobEnded, step.Condition.Reason)
 }
+
+func TestALaunchedJobThatEndsWithoutShowingLabelsIsNotLaunchedAgain(t *testing.T) {
+	for _, end := range []api.JobState{api.JobCancelling, api.JobCancelled, api.JobDone, api.JobFailed} {
+		state, step := Next(appliedJob(), sawJobs(), epoch)
+		state, _ = Record(state, sawJobs(), step, api.WriteResult{JobID: "1"}, nil, epoch)
+		state, step = Next(state, sawJobs(api.Job{ID: "1", State: end}), epoch.Add(time.Minute))
+		assert.Nil(t, step.Write, end)
+		assert.Equal(t, "1", state.Memory.JobID, end)
+	}
+}

@@ -99,8 +99,8 @@ func launched(jobs api.Jobs, launch api.Launch) (api.Job, bool) {
 		case launch.Label != "" && job.Launch != "":
 			return job.Launch == launch.Label
 		case launch.Label != "":
-			// Labels may be missing until a job has started.
-			return job.ID == launch.JobID && (job.State.Starting() || job.State == api.JobFailed)
+			// Labels may be missing until a job runs, and for good if it never does.
+			return job.ID == launch.JobID && job.State != api.JobRunning
 		case slices.Contains(launch.Before, job.ID):
 			return false
 		}

@@ -33,10 +33,10 @@ type model struct {
 
 func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
 
-func newModel(t *testing.T, seed uint64) *model {
+func newModel(t *testing.T, seed uint64, watched bool) *model {
 	dice := rand.New(rand.NewPCG(seed, 0))
 	coin := func() bool { return dice.IntN(3) == 0 }
-	m := &model{dice: dice, world: newWorld(t, coin(), dataflow.Switches{
+	m := &model{dice: dice, world: newWorld(t, watched, dataflow.Switches{
 		ClashReturnsExisting: coin(), FlexFailsWhileQueued: coin(), RefuseRepeatedUpdate: coin(), OrphanedReplacementFails: coin(),
 		RefuseCancelWhileQueued: coin(), NoLabelsBeforeRunning: coin(), SummaryOmitsLabels: coin(), OldestFirst: coin(),
 		ListLag: pick(dice, 0, 10*time.Second),
@@ -148,7 +148,7 @@ func (m *model) checkSettled() {
 func TestRandomHistoriesKeepThePromises(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			m := newModel(t, seed)
+			m := newModel(t, seed, seed%2 == 0)
 			m.runs++
 			m.apply(m.manifest)
 			for range 2 + m.dice.IntN(10) {
@@ -164,5 +164,47 @@ func TestRandomHistoriesKeepThePromises(t *testing.T) {
 			require.Len(t, m.writes, writes, "a write when Google forgot the ended jobs")
 			require.Equal(t, phase, m.phase())
 		})
+	}
+}
+
+// meddle is somebody else's work on the job's name.
+func (m *model) meddle() {
+	jobs, live := m.google.Dataflow, m.live()
+	theirs := dataflow.Launch{
+		Project: jobPath.Project, Region: jobPath.Location, Name: jobName, Flex: true, Template: "gs://b/" + m.manifest.template,
+		Parameters: map[string]string{"topic": pick(m.dice, "a", "b")}, Update: len(live) > 0,
+	}
+	rare, event := pick(m.dice, dataflow.Paused, dataflow.Unknown, dataflow.CleaningUp), m.dice.IntN(4)
+	switch {
+	case len(live) == 0 && m.manifest.template == "batch":
+		// Hawser cannot be expected to see a job that comes and goes between two polls.
+	case len(live) == 0 || event == 0:
+		job, err := jobs.Launch(theirs)
+		m.tell("OUTSIDE launch of %s: %v", job.ID, err)
+	case event == 1:
+		m.tell("OUTSIDE %s is %s for a while: %v", live[0].ID, rare, jobs.SetState(live[0].ID, rare))
+		m.run(2 * time.Minute)
+		_ = jobs.SetState(live[0].ID, dataflow.Running)
+	default:
+		m.tell("OUTSIDE failure of %s: %v", live[0].ID, jobs.Fail(live[0].ID, "boom"))
+	}
+}
+
+func TestBothPollingModesEndAlike(t *testing.T) {
+	play := func(t *testing.T, seed uint64, watched bool) (ends []string) {
+		m := newModel(t, seed, watched)
+		m.manifest.annotations[api.AnnotationRestart] = pick(m.dice, "never", "on-failure", "always")
+		m.manifest.annotations[api.AnnotationIfExists] = pick(m.dice, "acquire", "acquire", "fail", "replace")
+		m.beforeWrite = func(api.WriteInput) {}
+		m.apply(m.manifest)
+		for range 6 {
+			m.run(12 * time.Minute)
+			ends = append(ends, fmt.Sprint(m.phase(), len(m.live()), len(m.state.Requests.Open), m.writes))
+			pick(m.dice, m.request, m.meddle)()
+		}
+		return ends
+	}
+	for seed := range *seeds / 10 {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { require.Equal(t, play(t, seed, false), play(t, seed, true)) })
 	}
 }
