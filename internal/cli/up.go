@@ -31,12 +31,17 @@ func (a *app) upCommand() *cobra.Command {
 		Long: `Run Temporal on SQLite, its web UI and a worker in one process, on loopback, and apply any
 manifests named with -f. State and logs are kept in the data folder. Stopping leaves the cloud alone.
 
+With --database the workflows are kept in Postgres, whose schema is created and upgraded at each start.
+
 With --emulate a built-in emulator stands in for Google Cloud. Its state is kept in the data
 folder too, which can then never be run against real Google.`,
 		Example: `  hawser up -f examples --emulate
   hawser up -f jobs/ --once`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if command.Flags().Changed("database") && flags.server.Database == "" {
+				return usagef("--database is empty: give a Postgres URL, or leave the flag out to use SQLite")
+			}
 			if err := a.checkUp(&flags); err != nil {
 				return err
 			}
@@ -45,6 +50,7 @@ folder too, which can then never be run against real Google.`,
 	}
 	set := command.Flags()
 	set.StringVar(&flags.server.DataDir, "data-dir", ".hawser", "`folder` for state and logs")
+	set.StringVar(&flags.server.Database, "database", "", "keep workflows in the Postgres database at this `URL`, not in SQLite; PGPASSWORD is honoured")
 	set.IntVar(&flags.server.Port, "port", 7233, "Temporal's `port`; 0 picks a free one")
 	set.IntVar(&flags.server.UIPort, "ui-port", 8233, "the web UI's `port`; 0 picks a free one")
 	set.BoolVar(&flags.emulate, "emulate", false, "use a built-in emulator in place of Google Cloud")
@@ -58,6 +64,13 @@ folder too, which can then never be run against real Google.`,
 }
 
 func (f *upFlags) folder() dataFolder { return dataFolder{path: f.server.DataDir, emulated: f.emulate} }
+
+func (f *upFlags) store() string {
+	if f.server.Database != "" {
+		return "Postgres and its logs in " + f.server.DataDir
+	}
+	return f.server.DataDir
+}
 
 func (f *upFlags) applies() bool { return len(f.apply.input.files) > 0 }
 
@@ -96,7 +109,7 @@ func (a *app) checkUp(flags *upFlags) error {
 }
 
 func (a *app) up(ctx context.Context, flags *upFlags) (err error) {
-	flags.server.SearchAttributes = api.SearchAttributes()
+	flags.server.SearchAttributes, flags.server.Emulated = api.SearchAttributes(), flags.emulate
 	flags.apply.pace.noWait = flags.apply.pace.noWait || flags.noWorker
 
 	var running stack
@@ -108,7 +121,7 @@ func (a *app) up(ctx context.Context, flags *upFlags) (err error) {
 	if err := a.startStack(ctx, flags, &running); err != nil {
 		return err
 	}
-	a.notef("Temporal is up at %s, with its data in %s.", running.server.Address(), flags.server.DataDir)
+	a.notef("Temporal is up at %s, with its data in %s.", running.server.Address(), flags.store())
 	if flags.emulate {
 		a.notef("Google Cloud is emulated at %s.", running.conn.environment.GoogleEndpoint)
 	}

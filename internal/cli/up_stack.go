@@ -17,6 +17,9 @@ type ServerConfig struct {
 	DataDir          string
 	Port, UIPort     int
 	SearchAttributes []string
+	// Database is a Postgres URL, which may hold a password, or empty for SQLite.
+	Database string
+	Emulated bool
 }
 
 // Server is a Temporal server in this process, with the namespace "default". It has its data folder to itself.

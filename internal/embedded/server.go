@@ -1,4 +1,4 @@
-// Package embedded runs the real Temporal server and its web UI in this process, on SQLite and on loopback.
+// Package embedded runs the real Temporal server and its web UI in this process, on loopback, over SQLite or Postgres.
 package embedded
 
 import (
@@ -30,6 +30,10 @@ const (
 type Config struct {
 	// DataDir holds the databases and the log. It is created if need be, and serves one Server at a time.
 	DataDir string
+	// Database is the URL of a Postgres database to use in place of SQLite. It may hold a password.
+	Database string
+	// Emulated says that the cloud is the built-in emulator. A Postgres database remembers it, and refuses a change.
+	Emulated bool
 	// Port is the port for Temporal clients; 0 picks a free one.
 	Port int
 	// UIPort is the port of the web UI; 0 picks a free one.
@@ -90,11 +94,10 @@ func (s *Server) start(ctx context.Context, cfg Config) error {
 	}
 	s.address = loopbackAddress(ports.frontend)
 
-	stores, err := prepareSQLite(ctx, dir, cfg.SearchAttributes)
+	stores, err := s.prepareStores(ctx, dir, cfg)
 	if err != nil {
 		return err
 	}
-	s.onStop(func() error { return checkpoint(stores) })
 
 	if err := s.startTemporal(ctx, dir, ports, stores); err != nil {
 		return fmt.Errorf("starting Temporal (its log is %s): %w", dir.file(logFile), err)

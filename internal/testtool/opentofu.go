@@ -70,7 +70,7 @@ func (o *OpenTofu) findProvider() (plugins, source string) {
 	plugins = filepath.Join(filepath.Dir(program), "..", "plugins")
 	found, _ := filepath.Glob(filepath.Join(plugins, "*", "hashicorp", "google"))
 	if len(found) == 0 {
-		giveUp(o.t, "the Google provider is not in "+plugins)
+		GiveUp(o.t, "the Google provider is not in "+plugins)
 	}
 	if source, err = filepath.Rel(plugins, found[0]); err != nil {
 		o.t.Fatal(err)

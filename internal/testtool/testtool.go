@@ -17,11 +17,12 @@ func Find(t testing.TB, name string) string {
 			return path
 		}
 	}
-	giveUp(t, name+" is neither in .tools nor on PATH")
+	GiveUp(t, name+" is neither in .tools nor on PATH")
 	return ""
 }
 
-func giveUp(t testing.TB, missing string) {
+// GiveUp skips a test that lacks a program, or fails it under CI=true.
+func GiveUp(t testing.TB, missing string) {
 	t.Helper()
 	stop := t.Skipf
 	if os.Getenv("CI") == "true" {
