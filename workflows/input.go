@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -106,12 +105,9 @@ func checkLabels(labels map[string]string, remove []string) error {
 	return nil
 }
 
-var setName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._/-]{0,127}$`)
-
-//workflowcheck:ignore matching is pure
 func checkSet(name string) error {
-	if name != "" && !setName.MatchString(name) {
-		return invalid("set %q must be at most 128 letters, digits and . _ / -, beginning with a letter or digit", name)
+	if err := api.CheckSet(name); err != nil {
+		return invalid("%v", err)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,15 +12,10 @@ import (
 
 // applyFlags are the settings of one apply. The zero value of each but input is its default.
 type applyFlags struct {
-	input       inputFlags
-	pace        paceFlags
-	selector    string
-	acquireOnly bool
-	set         string
-	takeOver    bool
-	prune       bool
-	// maxDeletes is nil for the default.
-	maxDeletes *int
+	input    inputFlags
+	pace     paceFlags
+	selector string
+	setFlags
 }
 
 func (a *app) applyCommand() *cobra.Command {
@@ -48,11 +44,7 @@ The request is durable: closing the terminal does not end it, nor a staged rollo
 	flags.pace.register(command)
 	registerSelector(command, &flags.selector)
 	command.Flags().DurationVar(&flags.pace.soak, "soak", 0, "how long a changed resource must stay Ready before the next one starts")
-	command.Flags().BoolVar(&flags.acquireOnly, "acquire-only", false, "take over what exists and matches, and fail the rest")
-	command.Flags().StringVar(&flags.set, "set", "", "record that the resources come from the set `NAME`, such as a repository")
-	command.Flags().BoolVar(&flags.takeOver, "take-over", false, "with --set, take resources that another set holds")
-	command.Flags().BoolVar(&flags.prune, "prune", false, "with --set, delete its resources that the manifests lack, once all else has succeeded")
-	flags.maxDeletes = command.Flags().Int("max-deletes", api.DefaultMaxDeletes, "prune nothing if more than `N` resources would go")
+	flags.setFlags.register(command)
 	_ = command.MarkFlagRequired("filename")
 	return command
 }
@@ -64,15 +56,10 @@ func (f *applyFlags) check(command *cobra.Command) error {
 	if _, err := parseSelector(f.selector); err != nil {
 		return err
 	}
-	switch {
-	case f.set == "" && (f.prune || f.takeOver):
-		return usagef("--prune and --take-over need --set NAME")
-	case f.prune && (f.selector != "" || f.acquireOnly):
-		return usagef("--prune goes with neither -l nor --acquire-only")
-	case *f.maxDeletes < 0:
-		return usagef("--max-deletes cannot be negative")
+	if f.prune && f.selector != "" {
+		return usagef("--prune cannot go with -l, which would leave out documents that are still wanted")
 	}
-	return f.pace.check()
+	return cmp.Or(f.setFlags.check(), f.pace.check())
 }
 
 // apply loads the manifests, sends them, waits and prints the results. Its error carries the exit code.

@@ -20,6 +20,7 @@ type planFlags struct {
 	input            inputFlags
 	googleEndpoint   string
 	detailedExitCode bool
+	setFlags
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -29,11 +30,13 @@ func (a *app) planCommand() *cobra.Command {
 		Short: "Show what apply would do, and change nothing",
 		Long: `Show what apply would do, and change nothing. It reads the cloud with your own credentials, and asks
 Temporal what was last applied; without Temporal it compares with the cloud alone.`,
-		Example: "  hawser plan -f jobs/ --detailed-exitcode",
-		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return a.plan(command.Context(), &flags) },
+		Example: `  hawser plan -f jobs/ --detailed-exitcode
+  hawser plan -f jobs/ --set data-repo --prune`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.plan(command.Context(), &flags) },
 	}
 	flags.input.register(command)
+	flags.register(command)
 	command.Flags().StringVar(&flags.googleEndpoint, "google-endpoint", "",
 		"read the cloud at this base `URL`, with no credentials (default $HAWSER_GOOGLE_ENDPOINT, or what the workers use)")
 	command.Flags().BoolVar(&flags.detailedExitCode, "detailed-exitcode", false, "exit with code 3 when there are changes and no refusal")
@@ -46,10 +49,15 @@ func (a *app) plan(ctx context.Context, flags *planFlags) error {
 	if err != nil {
 		return &failure{code: exitUsage, err: err}
 	}
-	var request plan.Request
+	if err := flags.check(); err != nil {
+		return err
+	}
+	request := plan.Request{
+		Set: flags.set, AcquireOnly: flags.acquireOnly, TakeOver: flags.takeOver, Prune: flags.prune, MaxDeletes: *flags.maxDeletes,
+	}
 	conn, err := a.connectFor(ctx, &flags.input)
 	switch {
-	case errors.Is(err, errNoServer):
+	case errors.Is(err, errNoServer) && !flags.prune:
 		a.notef("Warning: %s", err)
 		a.notef("Going on without it: the plan knows the cloud, but not what was last applied.")
 	case err != nil:
@@ -62,6 +70,9 @@ func (a *app) plan(ctx context.Context, flags *planFlags) error {
 	loaded, err := a.load(&flags.input, request.Environment.Labels)
 	if err != nil {
 		return err
+	}
+	if flags.prune && len(loaded.Resources)+len(loaded.Skipped) == 0 {
+		return usagef("the input holds no document, and apply would refuse it; use `hawser delete` to remove a whole set")
 	}
 	request.Resources = loaded.Resources
 	a.noteProjects(loaded.Resources, loaded.Projects)

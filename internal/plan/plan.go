@@ -28,6 +28,11 @@ type Request struct {
 	Environment api.Environment
 	// Client is nil when no Temporal answers. The plan is then that of a first apply.
 	Client *starter.Client
+
+	// These are as in api.ApplyRequest. Prune needs a Client.
+	Set                          string
+	AcquireOnly, TakeOver, Prune bool
+	MaxDeletes                   int
 }
 
 type observer func(context.Context, api.ObserveInput) api.Observation
@@ -68,14 +73,19 @@ func Run(ctx context.Context, request Request) (api.Report, error) {
 			if managed, ok := memory.byObject[resource.Object]; ok && managed.ID != resource.ID() {
 				results[i] = refused(api.PathChanged(resource.ID(), managed))
 			} else {
-				results[i] = planOne(ctx, state, resource, observers[resource.Path.Scope()])
+				command := api.Command{Request: "plan", Resource: &resource, AcquireOnly: request.AcquireOnly, Set: request.Set, TakeOver: request.TakeOver}
+				results[i] = planOne(ctx, state, command, observers[resource.Path.Scope()])
 			}
 			results[i].ID, results[i].Object = resource.ID(), resource.Object
 			return nil
 		})
 	}
 	_ = reads.Wait()
-	return api.Report{Results: results, Warnings: memory.warnings}, ctx.Err()
+	report := api.Report{Results: results, Warnings: memory.warnings}
+	if request.Prune {
+		return withPruning(ctx, request, report)
+	}
+	return report, ctx.Err()
 }
 
 // observersOf gives, by scope, the cheapest way to read the resources.
@@ -104,13 +114,13 @@ func observersOf(ctx context.Context, services *cloud.Cloud, resources []api.Res
 	return observers
 }
 
-func planOne(ctx context.Context, before decide.State, resource api.Resource, observe observer) api.Result {
+func planOne(ctx context.Context, before decide.State, command api.Command, observe observer) api.Result {
 	now := time.Now()
 	if before.Intent.Delete && !before.Intent.DeleteBlocked {
 		return api.Result{Outcome: api.OutcomeCreate, Reason: api.ReasonDeleting, Message: "would wait for the delete under way, and then create it"}
 	}
-	before.ID, before.Requests = resource.ID(), decide.Requests{}
-	state, accepted := decide.Accept(before, api.VerbApply, api.Command{Request: "plan", Resource: &resource}, now)
+	before.ID, before.Requests = command.Resource.ID(), decide.Requests{}
+	state, accepted := decide.Accept(before, api.VerbApply, command, now)
 	if accepted.Outcome != api.OutcomePending {
 		return refused(accepted)
 	}
@@ -123,6 +133,9 @@ func planOne(ctx context.Context, before decide.State, resource api.Resource, ob
 	state, step := decide.Next(state, seen, now)
 	result := verdict(state, step, seen)
 	result.Changes, result.Unverified, result.Foreign = state.View.Drift, state.View.Unverified, state.View.Foreign
+	if before.Set != "" && before.Set != state.Set {
+		result.Message += fmt.Sprintf("; would move from set %q to set %q", before.Set, state.Set)
+	}
 	return result
 }
 

@@ -1,0 +1,58 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/starter"
+)
+
+// withPruning adds a result for each resource that is in the set and not in the request.
+func withPruning(ctx context.Context, request Request, report api.Report) (api.Report, error) {
+	members, err := request.Client.List(ctx, starter.Filter{Set: request.Set})
+	if err != nil {
+		return report, fmt.Errorf("cannot tell what set %q holds: %w", request.Set, err)
+	}
+	kept := map[string]bool{}
+	for _, resource := range request.Resources {
+		kept[resource.ID()] = true
+	}
+	surplus := slices.DeleteFunc(members, func(member api.Summary) bool { return kept[member.ID] })
+	if len(surplus) > 0 && !report.Succeeded() {
+		report.Warnings = append(report.Warnings, "apply prunes only once everything else has succeeded")
+	}
+	results := make([]api.Result, len(surplus))
+	var previews errgroup.Group
+	previews.SetLimit(parallelReads)
+	for i, member := range surplus {
+		if len(surplus) > request.MaxDeletes {
+			results[i] = refused(api.TooManyDeletes(api.Selected{ID: member.ID, Object: member.Object}, len(surplus), request.MaxDeletes))
+		} else {
+			previews.Go(func() error { results[i] = planDelete(ctx, request, member); return nil })
+		}
+	}
+	_ = previews.Wait()
+	report.Results = append(report.Results, results...)
+	return report, ctx.Err()
+}
+
+func planDelete(ctx context.Context, request Request, member api.Summary) api.Result {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	result := api.Result{
+		ID: member.ID, Object: member.Object, Outcome: api.OutcomeDelete, Reason: api.ReasonDeleting,
+		Message: fmt.Sprintf("it is in set %q and not in the input", request.Set),
+	}
+	switch preview, err := request.Client.Preview(ctx, member.ID, api.VerbDelete, api.Command{Set: request.Set}); {
+	case err != nil: // without a worker, the list is all there is to go by
+	case preview.Outcome == api.OutcomeSkipped:
+		return preview
+	default:
+		result.Message += "; " + preview.Message
+	}
+	return result
+}
