@@ -82,7 +82,7 @@ func (w *Worker) start(ctx context.Context, temporal client.Client, config Confi
 		return err
 	}
 	resources := starter.New(temporal, config.Namespace)
-	sources := cloud.Sources{Directory: activities.NewDirectory(resources)}
+	sources := cloud.Sources{Directory: activities.NewDirectory(resources), Secrets: secrets.Cluster{Kubeconfig: config.Kubeconfig}}
 	if config.SecretsDir != "" {
 		sources.Secrets = secrets.Folder(config.SecretsDir)
 	}
