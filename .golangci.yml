@@ -166,6 +166,18 @@ linters:
             - github.com/hawser-dev/hawser/api$
           deny:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+        bridge:
+          list-mode: lax
+          files: ["**/internal/bridge/**", "!$test"]
+          allow:
+            - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/manifest
+            - github.com/hawser-dev/hawser/starter$
+            - github.com/hawser-dev/hawser/internal/kube$
+            - github.com/hawser-dev/hawser/internal/plan$
+          deny:
+            - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
+            - {pkg: k8s.io/client-go/kubernetes, desc: "the typed clientset is 240 packages that nothing needs"}
         emulator:
           list-mode: lax
           files: ["**/internal/emulator/**", "!$test"]

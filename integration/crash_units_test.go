@@ -52,7 +52,9 @@ func jobUnit(j job) *unit {
 	batch := strings.Contains(j.template, "batch")
 	return &unit{
 		id: j.id(), name: j.name, kind: "job", job: true, batch: batch,
-		manifest: func(version string) string { return j.topic(version).label("version", version).annotate(api.AnnotationStopped, "false").yaml() },
+		manifest: func(version string) string {
+			return j.topic(version).label("version", version).annotate(api.AnnotationStopped, "false").yaml()
+		},
 		held: func(cloud *emulator.Server) string {
 			jobs, state := cloud.Dataflow.Live(j.name), dataflow.Running
 			if all := cloud.Dataflow.Jobs(j.name); batch && len(jobs) == 0 && len(all) > 0 {

@@ -21,6 +21,8 @@ type Options struct {
 	Strict bool
 	// Labels is the workers' default, which a document's annotation overrides.
 	Labels api.LabelMode
+	// Known gives the cloud's own spelling of objects that are referred to by name. It wins over their documents.
+	Known map[api.Object]string
 }
 
 // ProjectUse says how many resources got a project in one way.

@@ -155,7 +155,9 @@ func (l *loader) lookUp(ref declaredReference, from api.Path) resolution {
 	}
 	object := api.Object{Kind: ref.kind, Namespace: ref.namespace, Name: ref.name}
 	documents := l.byObject[object]
-	switch {
+	switch known := l.options.Known[object]; {
+	case known != "":
+		return resolution{value: known, err: externalRule.check(known)}
 	case kind.serverNamed && (len(documents) == 0 || documents[0].root.textAt("spec", "resourceID") == ""):
 		return resolution{err: fmt.Errorf("Google chooses the ID of %s, and the input does not hold it; "+
 			"add its document with spec.resourceID, or write external: %s", printable(object.String()), kind.form)}

@@ -86,6 +86,7 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 		a.exportCommand(),
 		a.gcCommand(),
 		a.healthcheckCommand(),
+		a.bridgeCommand(),
 		a.versionCommand(),
 	)
 	root.AddCommand(a.targetCommands()...)

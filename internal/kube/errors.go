@@ -52,9 +52,9 @@ func (c *Cluster) Explain(action string, err error) error {
 	case !answered:
 		return word(true, "the Kubernetes API server at %s cannot be reached: %v", c.Server, cause)
 	case apierrors.IsUnauthorized(err):
-		return word(false, "the Kubernetes API server at %s rejects the worker's credentials: renew them", c.Server)
+		return word(false, "the Kubernetes API server at %s rejects the %s's credentials: renew them", c.Server, c.caller)
 	case apierrors.IsForbidden(err):
-		return word(false, "the worker may not %s; grant it as deploy/rbac does (%v)", action, err)
+		return word(false, "the %s may not %s; grant it as deploy/rbac does (%v)", c.caller, action, err)
 	}
 	code := status.Status().Code
 	passing := code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || code == http.StatusGone

@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ type Source struct {
 	Kubeconfig string
 	// ReadOnly lets no write leave the process.
 	ReadOnly bool
+	// Caller is what errors call this process. The default is "worker".
+	Caller string
 }
 
 // Cluster is a set of clients for one API server. None of them caches.
@@ -45,6 +48,8 @@ type Cluster struct {
 	Dynamic   dynamic.Interface
 	Metadata  metadata.Interface
 	Discovery *discovery.DiscoveryClient
+
+	caller string
 }
 
 // Connect reads the source afresh, so that a rotated credential or a rebuilt cluster needs no restart. It makes no call.
@@ -58,7 +63,7 @@ func (s Source) Connect() (*Cluster, error) {
 	if s.ReadOnly {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
 	}
-	cluster := &Cluster{Server: config.Host}
+	cluster := &Cluster{Server: config.Host, caller: cmp.Or(s.Caller, "worker")}
 	if server, err := url.Parse(config.Host); err == nil {
 		cluster.Server = server.Redacted()
 	}

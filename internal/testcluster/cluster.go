@@ -5,6 +5,8 @@ package testcluster
 import (
 	"crypto/rand"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -118,6 +120,7 @@ func (c *Cluster) Proxy(t testing.TB, user string, handle func(w http.ResponseWr
 	target, err := url.Parse(c.URL)
 	require.NoError(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ErrorLog = log.New(io.Discard, "", 0) // a killed cluster breaks every watch
 	proxy.Transport, err = rest.TransportFor(c.Config(user))
 	require.NoError(t, err)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, proxy) }))

@@ -1,0 +1,199 @@
+package bridge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+// publishGrace is how long a resource may take to publish a request that it has accepted, before it is sent again.
+const publishGrace = 20 * time.Second
+
+// delivery is the last command that was sent for an object.
+type delivery struct {
+	id, digest string
+	at         time.Time
+	// refusal holds for as long as the resource has the owner and set that went with it.
+	refusal *api.Condition
+	owner   api.Object
+	set     string
+}
+
+func (d delivery) recent() bool { return time.Since(d.at) < publishGrace }
+
+// apply hands the object to its resource unless that has it already, and shows how the resource stands.
+func (p *pass) apply(ctx context.Context) error {
+	listed, err := p.rosters.get()
+	if err != nil {
+		return err
+	}
+	wanted, err := p.view.prepare(ctx, p.object, listed.environment.Labels, isOptedIn)
+	if err != nil {
+		return err
+	}
+	if wanted.provisional || wanted.refusal != nil {
+		p.lookAgainIn(retryInterval)
+	}
+	if wanted.refusal != nil {
+		return p.show(ctx, *wanted.refusal, nil)
+	}
+	if !hasFinalizer(p.object) {
+		// A paused Config Connector may put its own back. They then stay until the object goes, so that nobody fights.
+		if err := p.setFinalizers(ctx, isKCCFinalizer, finalizer); err != nil {
+			return err
+		}
+	}
+	id, digest := wanted.resource.ID(), wanted.resource.Digest()
+	summary := listed.byID[id]
+	if p.carries(summary, digest, listed.environment) && p.isShown(summary) {
+		return nil
+	}
+	if sent := p.memo.sent; sent.refusal != nil && sent.digest == digest && sent.owner == summary.Object && sent.set == summary.Set {
+		p.lookAgainIn(retryInterval)
+		return p.show(ctx, *sent.refusal, nil)
+	}
+	if summary, err = p.current(ctx, id); err != nil {
+		return err
+	}
+	if p.carries(summary, digest, listed.environment) {
+		return p.showResource(ctx, summary)
+	}
+	if sent := p.memo.sent; sent.digest != digest || sent.refusal != nil || !sent.recent() && !isDeleting(summary) {
+		refusal, err := p.deliver(ctx, listed, wanted, summary)
+		if err != nil {
+			return err
+		} else if refusal != nil {
+			p.lookAgainIn(idlePoll)
+			return p.show(ctx, *refusal, nil)
+		}
+	}
+	p.lookAgainIn(idlePoll)
+	if isDeleting(summary) {
+		return p.show(ctx, *waiting(api.ReasonUpdating, "waiting for a delete to end, to create it again"), nil)
+	}
+	return p.show(ctx, handedOver, nil)
+}
+
+var handedOver = *waiting(api.ReasonUpdating, "Hawser has the manifest, and is comparing it with the cloud")
+
+func isDeleting(summary api.Summary) bool {
+	return summary.Phase == api.PhaseDeleting || summary.Reason == api.ReasonDeleteFailed
+}
+
+// carries reports whether a resource has this very manifest from this set, with no other on its way.
+func (p *pass) carries(summary api.Summary, digest string, environment api.Environment) bool {
+	overtaken := p.memo.sent.recent() && p.memo.sent.refusal == nil && p.memo.sent.digest != digest
+	// Each of these lasts until the next apply.
+	heldBack := summary.Reason == api.ReasonHeld || summary.Reason == api.ReasonNotAcquired || summary.Reason == api.ReasonReadOnly && !environment.ReadOnly
+	return summary.ManifestDigest == digest && summary.Set == p.Set && !heldBack && !isDeleting(summary) && !overtaken
+}
+
+// deliver sends the manifest, or says why the object cannot have its resource.
+func (p *pass) deliver(ctx context.Context, listed *roster, wanted prepared, summary api.Summary) (*api.Condition, error) {
+	id := wanted.resource.ID()
+	for _, former := range []string{listed.byObject[p.name].ID, p.memo.sent.id} {
+		if former == "" || former == id {
+			continue
+		}
+		if managed, err := p.current(ctx, former); err != nil {
+			return nil, err
+		} else if managed.Object == p.name {
+			return failed(api.ReasonPathChanged, api.PathChanged(id, managed).Message), nil
+		}
+	}
+	if refusal, err := p.checkGuesses(ctx, wanted, summary); refusal != nil || err != nil {
+		return refusal, err
+	}
+	stamp, err := p.stamp(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.send(ctx, id, api.VerbApply, api.Command{Stamp: stamp, Resource: &wanted.resource})
+	if err != nil {
+		return nil, err
+	}
+	p.memo.sent = delivery{id: id, digest: wanted.resource.Digest(), at: time.Now(), owner: summary.Object, set: summary.Set}
+	if result.Outcome == api.OutcomeFailed {
+		p.memo.sent.refusal = failed(result.Reason, result.Message)
+		return p.memo.sent.refusal, nil
+	}
+	for _, warning := range wanted.warnings {
+		p.event(ctx, *failed("Warning", warning))
+	}
+	return nil, nil
+}
+
+// checkGuesses keeps a cluster that has yet to get its other CRDs from moving a job to a guessed network or account.
+func (p *pass) checkGuesses(ctx context.Context, wanted prepared, summary api.Summary) (*api.Condition, error) {
+	if len(wanted.guessed) == 0 || summary.Object != p.name {
+		return nil, nil
+	}
+	status, err := p.Hawser.Status(ctx, summary.ID)
+	if err != nil {
+		return nil, temporalError{err}
+	} else if status.Resource == nil {
+		return nil, errStale
+	}
+	for _, before := range status.Resource.References {
+		target := api.Object{Kind: before.Kind, Namespace: before.Namespace, Name: before.Name}
+		for _, now := range wanted.resource.References {
+			same := now.Kind == before.Kind && now.Namespace == before.Namespace && now.Name == before.Name
+			if same && now.Value != "" && now.Value != before.Value && slices.Contains(wanted.guessed, target) {
+				return waiting(api.ReasonDependencyNotFound, fmt.Sprintf(
+					"%s: %s stood for %s, and the cluster has no such kind; install it, or refer to it with external", now.Field, target, before.Value)), nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+func conditionFor(summary api.Summary) api.Condition {
+	if summary.ObservedGeneration != summary.Generation {
+		return handedOver
+	}
+	return summary.Condition
+}
+
+// isShown reports whether the object's status is known to stand for a summary. After a restart its condition vouches for it.
+func (p *pass) isShown(summary api.Summary) bool {
+	if !shows(p.object, conditionFor(summary)) || summary.Ready && summary.JobID != textAt(p.object, "status", "jobId") {
+		return false
+	}
+	if p.memo.shown == "" {
+		p.memo.shown = fieldsDigest(summary)
+	}
+	return p.memo.shown == fieldsDigest(summary)
+}
+
+// fieldsDigest changes whenever a resource's status fields may have.
+func fieldsDigest(summary api.Summary) string {
+	return api.DigestOf([]any{summary.Phase, summary.CloudDigest, summary.JobID, summary.State, summary.ObservedGeneration})
+}
+
+// showResource asks for the kind's own fields only once the resource has settled.
+func (p *pass) showResource(ctx context.Context, summary api.Summary) error {
+	if p.isShown(summary) {
+		return nil
+	}
+	var fields map[string]any
+	if condition := conditionFor(summary); condition.Ready || condition.Phase == api.PhaseFailed {
+		status, err := p.Hawser.Status(ctx, summary.ID)
+		if err != nil {
+			return temporalError{err}
+		} else if status.ManifestDigest != summary.ManifestDigest {
+			return errStale
+		}
+		summary = status.Summary
+		_ = json.Unmarshal(status.Fields, &fields) // there may be none
+	}
+	err := p.show(ctx, conditionFor(summary), fields)
+	if err == nil {
+		p.memo.shown = fieldsDigest(summary)
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+// Package bridge feeds the Config Connector objects of a cluster to Hawser, and writes their status back.
+// It holds no state: all that it knows comes from the cluster and from Temporal.
+package bridge
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"k8s.io/klog/v2"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/kube"
+	"github.com/hawser-dev/hawser/starter"
+)
+
+const (
+	// managedLabel, set to "true", opts a namespace in.
+	managedLabel = api.HawserPrefix + "managed"
+	finalizer    = api.HawserPrefix + "bridge"
+
+	retryInterval = 2 * time.Second
+	// reminderInterval is how often a trouble that lasts is logged again.
+	reminderInterval = time.Minute
+)
+
+// Config is a bridge's settings.
+type Config struct {
+	// Set is the set that the cluster's objects belong to.
+	Set string
+	// Kubeconfig is as in kube.Source.
+	Kubeconfig     string
+	LeaseNamespace string
+	// HoldAll makes every removal a hold.
+	HoldAll bool
+	// Deletions that follow each other within DeleteWait count as one burst. One of over MaxDeletes is held.
+	MaxDeletes int
+	DeleteWait time.Duration
+
+	Hawser *starter.Client
+	Logger *slog.Logger
+}
+
+// Run serves the cluster whenever this process is the leader, until ctx ends. Each term of office starts from
+// nothing, with the kubeconfig read afresh, so a rebuilt cluster needs no restart.
+func Run(ctx context.Context, config Config) {
+	ctx = withoutClientLogs(ctx)
+	trouble := &troubles{logger: config.Logger, logged: map[string]time.Time{}}
+	elector := newElector(config.LeaseNamespace)
+	for ctx.Err() == nil {
+		cluster, err := kube.Source{Kubeconfig: config.Kubeconfig, Caller: "bridge"}.Connect()
+		if err == nil {
+			err = elector.lead(ctx, cluster, func(ctx context.Context) {
+				trouble.clear()
+				config.Logger.Info("The bridge is the leader", "cluster", cluster.Server, "set", config.Set)
+				serve(ctx, config, cluster, trouble)
+			})
+		}
+		if err != nil && ctx.Err() == nil {
+			trouble.report("Waiting for the cluster", err)
+		}
+		sleep(ctx, retryInterval)
+	}
+}
+
+// withoutClientLogs silences client-go, whose failures are reported in an operator's words instead.
+func withoutClientLogs(ctx context.Context) context.Context {
+	return klog.NewContext(ctx, klog.Logger{})
+}
+
+// sleep reports whether ctx outlived the delay.
+func sleep(ctx context.Context, delay time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(delay):
+	}
+	return ctx.Err() == nil
+}
+
+// troubles logs what the bridge waits for, without a line for each object and each try.
+type troubles struct {
+	logger *slog.Logger
+	mutex  sync.Mutex
+	logged map[string]time.Time
+}
+
+func (t *troubles) report(message string, cause error, details ...any) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if time.Since(t.logged[message]) > reminderInterval {
+		t.logged[message] = time.Now()
+		t.logger.Warn(message, append(details, "cause", cause)...)
+	}
+}
+
+// clear makes the next trouble of each kind news again.
+func (t *troubles) clear() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	clear(t.logged)
+}

@@ -1,0 +1,75 @@
+package bridge
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/hawser-dev/hawser/api"
+)
+
+func parse(t *testing.T, text string) *object {
+	if text == "" {
+		return nil
+	}
+	o := &object{}
+	require.NoError(t, yaml.Unmarshal([]byte(text), &o.Object))
+	return o
+}
+
+func TestWhenConfigConnectorActs(t *testing.T) {
+	const paused, running, unset = "spec: {actuationMode: Paused}", "spec: {actuationMode: Reconciling}", "spec: {}"
+	const clusterMode, finalized = "spec: {mode: cluster}", "metadata: {finalizers: [cnrm.cloud.google.com/finalizer]}"
+	for _, c := range []struct{ name, object, connector, context, want string }{
+		{"not installed", unset, "", "", ""},
+		{"only its finalizer tells", finalized, "", "", "remove those finalizers"},
+		{"cluster mode", unset, clusterMode, "", "patch configconnector "},
+		{"cluster mode ignores a context", unset, clusterMode, paused, "every namespace"},
+		{"cluster mode, paused", finalized, "spec: {mode: cluster, actuationMode: Paused}", running, ""},
+		{"a context acts by default", unset, unset, unset, "patch configconnectorcontext"},
+		{"a paused context", finalized, running, paused, ""},
+		{"a context inherits the pause", finalized, paused, unset, ""},
+		{"a context overrides the pause", unset, paused, running, "patch configconnectorcontext"},
+		{"no controller serves the namespace", finalized, running, "", ""},
+	} {
+		got := claimOf(parse(t, c.object), parse(t, c.connector), parse(t, c.context))
+		assert.Equal(t, c.want == "", got == "", c.name)
+		assert.Contains(t, got, c.want, c.name)
+	}
+}
+
+func TestSpellingsFromStatus(t *testing.T) {
+	for text, want := range map[string]string{
+		"{apiVersion: compute.cnrm.cloud.google.com/v1beta1, status: {selfLink: 'https://www.googleapis.com/compute/v1/projects/p/global/networks/n'}}": "projects/p/global/networks/n",
+		"{apiVersion: kms.cnrm.cloud.google.com/v1beta1, status: {externalRef: projects/p/locations/l/keyRings/r}}":                                     "projects/p/locations/l/keyRings/r",
+		"{apiVersion: storage.cnrm.cloud.google.com/v1beta1, status: {selfLink: 'https://www.googleapis.com/storage/v1/b/projects/'}}":                  "",
+	} {
+		assert.Equal(t, want, spellingOf(parse(t, text)))
+	}
+}
+
+func TestAConditionKeepsItsTimeUntilItFlips(t *testing.T) {
+	o, start := parse(t, "status: {jobId: a}"), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	set := func(condition api.Condition, hours time.Duration) any {
+		o.Object["status"] = statusWith(o, condition, nil, start.Add(hours*time.Hour))
+		assert.True(t, shows(o, condition))
+		return readyEntry(o)["lastTransitionTime"]
+	}
+	assert.Equal(t, "2030-01-01T00:00:00Z", set(handedOver, 0))
+	assert.Equal(t, "2030-01-01T00:00:00Z", set(*failed(api.ReasonInvalid, "no"), 1))
+	assert.Equal(t, "2030-01-01T02:00:00Z", set(api.Condition{Ready: true, Reason: api.ReasonStopped}, 2))
+	assert.Equal(t, api.ReasonUpToDate, conditionOf(o).Reason)
+	assert.Equal(t, "a", textAt(o, "status", "jobId"))
+}
+
+func TestTheRoleCoversEveryKind(t *testing.T) {
+	role, err := os.ReadFile("../../deploy/rbac/bridge.yaml")
+	require.NoError(t, err)
+	for _, kind := range api.Kinds() {
+		assert.Contains(t, string(role), kind.Plural()+"/status")
+	}
+}

@@ -1,0 +1,55 @@
+package bridge
+
+import (
+	"strings"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest"
+)
+
+// Definitions gives a CustomResourceDefinition for each managed kind, for a cluster without Config Connector.
+func Definitions() []map[string]any {
+	var definitions []map[string]any
+	for _, kind := range api.Kinds() {
+		definitions = append(definitions, definitionOf(kind))
+	}
+	return definitions
+}
+
+func definitionOf(kind api.Kind) map[string]any {
+	type entry = map[string]any
+	const ready = `.status.conditions[?(@.type=="Ready")]`
+	return entry{
+		"apiVersion": definitionResource.GroupVersion().String(), "kind": "CustomResourceDefinition",
+		"metadata": entry{"name": kind.Plural() + "." + kind.Group(), "labels": entry{"app.kubernetes.io/part-of": "hawser"}},
+		"spec": entry{
+			"group": kind.Group(), "scope": "Namespaced",
+			"names": entry{"kind": kind.Name, "singular": strings.ToLower(kind.Name), "plural": kind.Plural(), "categories": []string{"gcp"}},
+			"versions": []entry{{
+				"name": strings.TrimPrefix(kind.APIVersion(), kind.Group()+"/"), "served": true, "storage": true,
+				"subresources": entry{"status": entry{}}, "schema": entry{"openAPIV3Schema": schemaOf(kind)},
+				"additionalPrinterColumns": []entry{
+					{"name": "Ready", "type": "string", "jsonPath": ready + ".status"},
+					{"name": "Reason", "type": "string", "jsonPath": ready + ".reason"},
+					{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
+					{"name": "Message", "type": "string", "jsonPath": ready + ".message", "priority": 1},
+				},
+			}},
+		},
+	}
+}
+
+func schemaOf(kind api.Kind) manifest.OpenAPISchema {
+	type properties = map[string]manifest.OpenAPISchema
+	text := manifest.OpenAPISchema{Type: "string"}
+	condition := manifest.OpenAPISchema{Type: "object", Properties: properties{
+		"type": text, "status": text, "reason": text, "message": text, "lastTransitionTime": text,
+	}}
+	spec, _ := manifest.SpecSchema(kind.Name) // every managed kind has one
+	return manifest.OpenAPISchema{Type: "object", Properties: properties{
+		"spec": spec,
+		"status": {Type: "object", KeepsUnknown: true, Properties: properties{
+			"conditions": {Type: "array", Items: &condition}, "observedGeneration": {Type: "integer"},
+		}},
+	}}
+}

@@ -1,0 +1,142 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync/atomic"
+	"time"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/starter"
+)
+
+const (
+	callTimeout = 30 * time.Second
+	// Temporal is listed at the first pace while anything is changing, and at the second otherwise.
+	briskPoll, idlePoll = time.Second, 5 * time.Second
+	// listedPerSecond keeps a large fleet to a tenth of Temporal's default limit on lists.
+	listedPerSecond = 1000
+)
+
+// roster is one list of all that Hawser manages. It may lag, so it only nominates.
+type roster struct {
+	environment api.Environment
+	byID        map[string]api.Summary
+	byObject    map[api.Object]api.Summary
+}
+
+// temporalError is a call to Temporal that failed.
+type temporalError struct{ error }
+
+func (e temporalError) Unwrap() error { return e.error }
+
+// rosters holds the latest roster, or why there is none.
+type rosters struct {
+	latest  atomic.Pointer[roster]
+	failure atomic.Pointer[error]
+	// stirred is when something last changed, in Unix seconds.
+	stirred atomic.Int64
+}
+
+var errNotListed = errors.New("Temporal has not yet been asked what it manages")
+
+func (r *rosters) get() (*roster, error) {
+	if failure := r.failure.Load(); failure != nil {
+		return nil, temporalError{*failure}
+	} else if latest := r.latest.Load(); latest != nil {
+		return latest, nil
+	}
+	return nil, errNotListed
+}
+
+func readRoster(ctx context.Context, hawser *starter.Client) (*roster, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	environment, found, err := hawser.Environment(ctx)
+	if err != nil {
+		return nil, err
+	} else if !found {
+		return nil, errors.New("no worker has run in this Temporal namespace yet; start one with `hawser worker`")
+	}
+	summaries, err := hawser.List(ctx, starter.Filter{})
+	if err != nil {
+		return nil, err
+	}
+	r := &roster{environment, make(map[string]api.Summary, len(summaries)), make(map[api.Object]api.Summary, len(summaries))}
+	for _, summary := range summaries {
+		r.byID[summary.ID], r.byObject[summary.Object] = summary, summary
+	}
+	return r, nil
+}
+
+// followTemporal queues the objects whose resources have changed.
+func (c *controller) followTemporal(ctx context.Context) {
+	for before := (&roster{}); ctx.Err() == nil; {
+		began := time.Now()
+		if now, err := readRoster(ctx, c.Hawser); err == nil {
+			c.rosters.latest.Store(now)
+			if c.rosters.failure.Swap(nil) != nil {
+				c.Logger.Info("Temporal answers again")
+				c.trouble.clear()
+				c.askResync()
+			}
+			if now.environment != before.environment {
+				c.askResync()
+			}
+			c.queueChanged(before, now)
+			before = now
+		} else if ctx.Err() == nil {
+			c.rosters.failure.Store(&err)
+			c.trouble.report(waitingForTemporal, err)
+		}
+		pace := max(briskPoll, time.Duration(len(before.byID))*time.Second/listedPerSecond)
+		for sleep(ctx, pace) && time.Since(began) < idlePoll && time.Since(time.Unix(c.rosters.stirred.Load(), 0)) > 2*idlePoll {
+		}
+	}
+}
+
+func (c *controller) queueChanged(before, now *roster) {
+	queue := func(from, against *roster) {
+		for id, summary := range from.byID {
+			if summary.Set == c.Set && !reflect.DeepEqual(summary, against.byID[id]) {
+				c.rosters.stirred.Store(time.Now().Unix())
+				c.queue.Add(summary.Object)
+			}
+		}
+	}
+	queue(now, before)
+	queue(before, now)
+}
+
+// current reads a resource's summary without lag. It is zero when nothing is managed under the ID.
+func (c *controller) current(ctx context.Context, id string) (api.Summary, error) {
+	summary, err := c.Hawser.Summary(ctx, id)
+	switch {
+	case errors.Is(err, starter.ErrNotManaged), err == nil && summary.Phase == api.PhaseDeleted:
+		return api.Summary{}, nil
+	case err != nil:
+		return summary, temporalError{err}
+	}
+	return summary, nil
+}
+
+func (c *controller) send(ctx context.Context, id string, verb api.Verb, command api.Command) (api.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	command.Set = c.Set
+	c.rosters.stirred.Store(time.Now().Unix())
+	switch result, err := c.Hawser.Send(ctx, id, verb, command); {
+	case errors.Is(err, starter.ErrNotManaged):
+		return api.Unmanaged(id, verb), nil
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return result, temporalError{fmt.Errorf("no answer within %s; is a worker running?", callTimeout)}
+	case err != nil:
+		return result, temporalError{err}
+	case result.Reason == api.ReasonSuperseded:
+		return result, fmt.Errorf("%w: %s", errStale, result.Message)
+	default:
+		return result, nil
+	}
+}

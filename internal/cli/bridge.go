@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/bridge"
+	"github.com/hawser-dev/hawser/internal/gcp"
+	"github.com/hawser-dev/hawser/internal/kube"
+	"github.com/hawser-dev/hawser/internal/plan"
+)
+
+type bridgeFlags struct {
+	config                              bridge.Config
+	check, printCRDs                    bool
+	onRemove, namespace, googleEndpoint string
+}
+
+func (a *app) bridgeCommand() *cobra.Command {
+	var flags bridgeFlags
+	command := &cobra.Command{
+		Use:   "bridge --set NAME",
+		Short: "Feed a cluster's Config Connector objects to Hawser, and write their status back",
+		Long: `Feed the Config Connector objects of namespaces labelled hawser.dev/managed=true to Hawser, and write
+their status back, until interrupted. It holds no state, and replicas elect a leader.
+
+An object's absence never deletes anything. Only one that is seen being deleted is deleted in the
+cloud, and not when its Namespace or CRD is going too, or when too many go together.`,
+		Example: `  hawser bridge --set prod-cluster --check -n data
+  hawser bridge --set prod-cluster --kubeconfig prod.yaml
+  hawser bridge --print-crds | kubectl apply -f -`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if flags.printCRDs {
+				return a.printCRDs()
+			}
+			if err := flags.resolve(); err != nil {
+				return err
+			}
+			if flags.check {
+				return a.checkBridge(command.Context(), &flags)
+			}
+			return a.runBridge(command.Context(), flags.config)
+		},
+	}
+	set, config := command.Flags(), &flags.config
+	set.StringVar(&config.Set, "set", "", "the `NAME` of the set that this cluster's objects belong to; keep it when the cluster is rebuilt")
+	set.StringVar(&config.Kubeconfig, "kubeconfig", "", "the cluster's kubeconfig `file` (default $KUBECONFIG, or the Pod's service account)")
+	set.StringVar(&config.LeaseNamespace, "lease-namespace", "default", "the `namespace` of the Lease by which replicas elect a leader")
+	set.StringVar(&flags.onRemove, "on-remove", "delete", "what deleting an object does to its cloud resource: delete or hold")
+	set.IntVar(&config.MaxDeletes, "max-deletes", 5, "hold them all if more than `N` objects are deleted together")
+	set.DurationVar(&config.DeleteWait, "delete-wait", 30*time.Second, "how long a deletion waits for others that would count with it")
+	set.BoolVar(&flags.check, "check", false, "write nothing; say what Hawser would do with each object, and whether Config Connector acts on it")
+	set.StringVarP(&flags.namespace, "namespace", "n", "", "with --check, cover only this `namespace`, labelled or not")
+	set.StringVar(&flags.googleEndpoint, "google-endpoint", "", "with --check, read the cloud at this base `URL` (default $HAWSER_GOOGLE_ENDPOINT, or what the workers use)")
+	set.BoolVar(&flags.printCRDs, "print-crds", false, "print CRDs for a cluster without Config Connector, and exit")
+	command.MarkFlagsMutuallyExclusive("check", "print-crds")
+	return command
+}
+
+func (f *bridgeFlags) resolve() error {
+	f.config.HoldAll = f.onRemove == "hold"
+	switch {
+	case f.config.Set == "" && !f.check:
+		return usagef("give --set NAME, which marks the resources as this cluster's")
+	case f.onRemove != "delete" && !f.config.HoldAll:
+		return usagef("--on-remove is %q; it must be delete or hold", f.onRemove)
+	case f.config.MaxDeletes < 0:
+		return usagef("--max-deletes cannot be negative")
+	case f.config.DeleteWait < time.Second:
+		return usagef("--delete-wait must be at least 1s, or deletions could not be counted together")
+	case f.config.LeaseNamespace == "":
+		return usagef("--lease-namespace cannot be empty")
+	case !f.check && f.namespace+f.googleEndpoint != "":
+		return usagef("-n and --google-endpoint go with --check; the bridge serves the namespaces labelled hawser.dev/managed=true")
+	}
+	_, err := kube.Source{Kubeconfig: f.config.Kubeconfig}.Connect()
+	if errors.Is(err, kube.ErrNoKubeconfig) {
+		err = errors.New("no cluster is named: give --kubeconfig or KUBECONFIG, or run the bridge in the cluster under a service account")
+	}
+	if err := cmp.Or(api.CheckSet(f.config.Set), err); err != nil {
+		return &failure{code: exitUsage, err: err}
+	}
+	return nil
+}
+
+func (a *app) printCRDs() error {
+	if a.output == formatJSON {
+		return a.printData(map[string]any{"apiVersion": "v1", "kind": "List", "items": bridge.Definitions()})
+	}
+	for _, definition := range bridge.Definitions() {
+		text, err := yaml.Marshal(definition)
+		if err == nil {
+			_, err = fmt.Fprintf(a.Out, "---\n%s", text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) runBridge(ctx context.Context, config bridge.Config) error {
+	config.Logger = slog.New(slog.NewTextHandler(a.Err, nil))
+	conn, err := a.connect(ctx)
+	for said := false; errors.Is(err, errNoServer); conn, err = a.connect(ctx) {
+		if !said {
+			config.Logger.Warn("Waiting for Temporal", "cause", err)
+			said = true
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Second):
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer conn.close()
+	config.Hawser = conn.Client
+	bridge.Run(ctx, config)
+	return nil
+}
+
+func (a *app) checkBridge(ctx context.Context, flags *bridgeFlags) error {
+	endpoint, err := gcp.CleanEndpoint(cmp.Or(flags.googleEndpoint, os.Getenv("HAWSER_GOOGLE_ENDPOINT")))
+	if err != nil {
+		return &failure{code: exitUsage, err: err}
+	}
+	request := plan.Request{Set: flags.config.Set}
+	switch conn, err := a.connect(ctx); {
+	case errors.Is(err, errNoServer):
+		a.notef("Warning: %s", err)
+		a.notef("Going on without it: the check knows the cluster and the cloud, but not what Hawser manages.")
+	case err != nil:
+		return err
+	default:
+		defer conn.close()
+		request.Client, request.Environment = conn.Client, conn.environment
+	}
+	request.Environment.GoogleEndpoint = cmp.Or(endpoint, request.Environment.GoogleEndpoint)
+	if endpoint := request.Environment.GoogleEndpoint; endpoint != "" {
+		a.notef("Reading %s instead of Google Cloud.", endpoint)
+	}
+	report, err := bridge.Check(ctx, flags.config.Kubeconfig, flags.namespace, request)
+	if err != nil {
+		return err
+	}
+	if err := a.printReportAs(report, writePlan); err != nil {
+		return err
+	}
+	return planVerdict(report, false)
+}
