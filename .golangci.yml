@@ -116,6 +116,7 @@ linters:
           files: ["**/starter/**", "!$test"]
           allow:
             - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/encryption$
             - github.com/hawser-dev/hawser/manifest
           deny:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
@@ -127,6 +128,7 @@ linters:
           files: ["**/worker/*.go", "!$test"]
           allow:
             - github.com/hawser-dev/hawser/api$
+            - github.com/hawser-dev/hawser/encryption$
             - github.com/hawser-dev/hawser/activities
             - github.com/hawser-dev/hawser/manifest
             - github.com/hawser-dev/hawser/starter$
@@ -187,7 +189,7 @@ linters:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
         leaves:
           list-mode: lax
-          files: ["**/internal/gcp/*.go", "**/internal/kube/*.go", "**/internal/embedded/*.go", "**/internal/testtool/*.go", "!$test"]
+          files: ["**/encryption/*.go", "**/internal/gcp/*.go", "**/internal/kube/*.go", "**/internal/embedded/*.go", "**/internal/testtool/*.go", "!$test"]
           deny:
             - {pkg: github.com/hawser-dev/hawser, desc: "outside this layer's imports"}
         server:

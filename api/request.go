@@ -121,4 +121,6 @@ type Environment struct {
 	Labels   LabelMode `json:"labels,omitempty"`
 	// UI is the base URL of the Temporal web UI, where it is known.
 	UI string `json:"ui,omitempty"`
+	// EncryptionKeys are the IDs of the workers' keys, parted by spaces. They encrypt with the first.
+	EncryptionKeys string `json:"encryptionKeys,omitempty"`
 }

@@ -7,10 +7,13 @@ package starter
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
+
+	"github.com/hawser-dev/hawser/encryption"
 )
 
 // ErrNotManaged says that no Resource workflow is open under an ID.
@@ -18,16 +21,22 @@ var ErrNotManaged = errors.New("not managed by Hawser")
 
 // Client talks to Hawser through one Temporal namespace. It is safe for concurrent use.
 type Client struct {
-	temporal  client.Client
-	namespace string
+	temporal    client.Client
+	namespace   string
+	keys        *encryption.Keys
+	keysChecked atomic.Pointer[time.Time]
 }
 
 // New wraps a Temporal client that is connected to the given Temporal namespace. The caller still closes it.
-func New(c client.Client, namespace string) *Client {
+func New(c client.Client, namespace string, options ...Option) *Client {
 	if namespace == "" {
 		namespace = client.DefaultNamespace
 	}
-	return &Client{temporal: c, namespace: namespace}
+	hawser := &Client{temporal: c, namespace: namespace}
+	for _, option := range options {
+		option(hawser)
+	}
+	return hawser
 }
 
 // is reports whether err holds an error of type T.

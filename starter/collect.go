@@ -32,6 +32,9 @@ func (c *Client) CollectWorkloads(ctx context.Context, request api.CollectReques
 	if err := request.Check(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalidRequest, err)
 	}
+	if err := c.checkKeys(ctx); err != nil {
+		return nil, err
+	}
 	sweep := &Sweep{c.Request(requestID(sweepName))}
 	_, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: sweep.id, TaskQueue: api.TaskQueue, StaticSummary: describeSweep(request),
@@ -70,6 +73,9 @@ func (c *Client) ScheduleSweeps(ctx context.Context, request api.CollectRequest,
 	}
 	if every < time.Second {
 		return "", fmt.Errorf("%w: sweeps must be at least 1s apart, not %s", ErrInvalidRequest, every)
+	}
+	if err := c.checkKeys(ctx); err != nil {
+		return "", err
 	}
 	id, schedules := scheduleID(request.Namespace), c.temporal.ScheduleClient()
 	spec := client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{Every: every}}}

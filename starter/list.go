@@ -9,7 +9,6 @@ import (
 
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/converter"
 
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/manifest"
@@ -46,7 +45,7 @@ func (c *Client) List(ctx context.Context, filter Filter) ([]api.Summary, error)
 	}
 	summaries := make([]api.Summary, 0, len(runs))
 	for _, run := range runs {
-		summary, err := summaryOf(run)
+		summary, err := c.summaryOf(run)
 		if err != nil {
 			return nil, err
 		}
@@ -84,13 +83,13 @@ func (c *Client) newestRuns(ctx context.Context, query string) (map[string]*work
 	}
 }
 
-func summaryOf(run *workflowpb.WorkflowExecutionInfo) (api.Summary, error) {
+func (c *Client) summaryOf(run *workflowpb.WorkflowExecutionInfo) (api.Summary, error) {
 	var summary api.Summary
 	payload := run.GetMemo().GetFields()[api.MemoStatus]
 	if payload == nil {
 		return summary, nil
 	}
-	if err := converter.GetDefaultDataConverter().FromPayload(payload, &summary); err != nil {
+	if err := c.keys.DataConverter().FromPayload(payload, &summary); err != nil {
 		return summary, fmt.Errorf("read the status of %s: %w", run.GetExecution().GetWorkflowId(), err)
 	}
 	return summary, nil

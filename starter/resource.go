@@ -33,7 +33,7 @@ func (c *Client) Summary(ctx context.Context, id string) (api.Summary, error) {
 	if run.GetStatus() != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		return api.Summary{}, fmt.Errorf("%s: %w", id, ErrNotManaged)
 	}
-	return summaryOf(run)
+	return c.summaryOf(run)
 }
 
 // Status asks a resource for everything that it knows. Without a worker it gives ErrNoWorker.
@@ -90,6 +90,9 @@ func (c *Client) Wake(ctx context.Context, id string) error {
 // Send hands one command to one resource and gives its first answer, which is pending when there is work to do.
 // An apply, and a delete that names its owner, start the resource's workflow if there is none.
 func (c *Client) Send(ctx context.Context, id string, verb api.Verb, command api.Command) (api.Result, error) {
+	if err := c.checkKeys(ctx); err != nil {
+		return api.Result{}, err
+	}
 	if command.Request == "" {
 		// The attempts below must count as one request.
 		command.Request = uuid.NewString()

@@ -52,7 +52,7 @@ func (acceptedUpdate) Get(_ context.Context, into any) error {
 func TestSendStartsAWorkflowOnlyToApplyOrToDeleteForAnOwner(t *testing.T) {
 	for _, verb := range api.Verbs() {
 		for _, owner := range []*api.Object{nil, {Kind: "K", Namespace: "n", Name: "a"}} {
-			fake := &updater{}
+			fake := &updater{Client: &temporalfake.Client{}}
 			result, err := New(fake, "").Send(t.Context(), "id", verb, api.Command{Owner: owner})
 			require.NoError(t, err)
 			assert.Equal(t, api.OutcomePending, result.Outcome)
@@ -63,7 +63,7 @@ func TestSendStartsAWorkflowOnlyToApplyOrToDeleteForAnOwner(t *testing.T) {
 
 func TestSendRetriesAClosingRunAsOneRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		fake := &updater{errs: []error{
+		fake := &updater{Client: &temporalfake.Client{}, errs: []error{
 			&serviceerror.ResourceExhausted{Cause: enumspb.RESOURCE_EXHAUSTED_CAUSE_BUSY_WORKFLOW},
 			serviceerror.NewNotFound("workflow update was aborted by closing workflow"),
 			temporal.NewApplicationError("completed first", "AcceptedUpdateCompletedWorkflow"),
@@ -81,7 +81,7 @@ func TestSendRetriesAClosingRunAsOneRequest(t *testing.T) {
 }
 
 func TestSendToNoWorkflow(t *testing.T) {
-	fake := &updater{errs: []error{serviceerror.NewNotFound("workflow not found")}}
+	fake := &updater{Client: &temporalfake.Client{}, errs: []error{serviceerror.NewNotFound("workflow not found")}}
 	_, err := New(fake, "").Send(t.Context(), "id", api.VerbDrain, api.Command{})
 	assert.ErrorIs(t, err, ErrNotManaged)
 	assert.Len(t, fake.updates, 1)

@@ -73,6 +73,9 @@ func (c *Client) target(ctx context.Context, verb api.Verb, request api.TargetRe
 }
 
 func (c *Client) start(ctx context.Context, verb api.Verb, summary string, input any, further []api.Part) (*Request, error) {
+	if err := c.checkKeys(ctx); err != nil {
+		return nil, err
+	}
 	request := c.Request(requestID(verb))
 	// With these policies, a start that is retried after a lost reply finds its own workflow.
 	_, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{

@@ -83,7 +83,7 @@ func (c *census) take(ctx context.Context) (resources int) {
 	scopes := map[string]bool{}
 	for _, summary := range summaries {
 		next.counts[standing{summary.Kind, summary.Phase, summary.Reason}]++
-		if summary.Reason == api.ReasonDrifted || summary.Reason == api.ReasonReadOnly {
+		if leftDrifted(summary) {
 			next.drifted++
 		}
 		if path, err := api.ParsePath(summary.ID); err == nil && summary.Watched {
@@ -92,6 +92,11 @@ func (c *census) take(ctx context.Context) (resources int) {
 	}
 	next.listed, next.lastGood = true, c.lastGoodPolls(round, scopes, next.lastGood)
 	return len(summaries)
+}
+
+// leftDrifted is true for a resource that would write, if it were let.
+func leftDrifted(summary api.Summary) bool {
+	return summary.Reason == api.ReasonDrifted || summary.Reason == api.ReasonReadOnly || summary.Phase == api.PhasePaused && !summary.Ready
 }
 
 // lastGoodPolls asks each Watch. One that does not answer keeps the time that it last gave, so its age grows.

@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/encryption"
 	"github.com/hawser-dev/hawser/internal/gcp"
 )
 
@@ -42,7 +43,9 @@ type Config struct {
 	Impersonate string
 	// Listen is the host:port on which to serve /healthz, /readyz and /metrics. Empty serves nothing.
 	Listen string
-	// Reconfigure lets the worker replace the endpoint and mode that the namespace has recorded.
+	// Keys are the encryption keys that the client was configured with, if any.
+	Keys *encryption.Keys
+	// Reconfigure lets the worker replace the endpoint, mode and keys that the namespace has recorded.
 	Reconfigure bool
 	// UI is the base URL of the Temporal web UI, for the links that `hawser describe` prints.
 	UI string

@@ -1,36 +1,16 @@
 package worker
 
 import (
-	"context"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	namespacepb "go.temporal.io/api/namespace/v1"
-	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/mocks"
-	"google.golang.org/grpc"
 
+	"github.com/hawser-dev/hawser/internal/temporalfake"
 	"github.com/hawser-dev/hawser/starter"
 )
 
-// namespaceData is a Temporal service that holds only a namespace's data.
-type namespaceData struct {
-	workflowservice.WorkflowServiceClient
-	data map[string]string
-}
-
-func (n *namespaceData) DescribeNamespace(context.Context, *workflowservice.DescribeNamespaceRequest, ...grpc.CallOption) (*workflowservice.DescribeNamespaceResponse, error) {
-	return &workflowservice.DescribeNamespaceResponse{NamespaceInfo: &namespacepb.NamespaceInfo{Data: n.data}}, nil
-}
-
-func (n *namespaceData) UpdateNamespace(_ context.Context, request *workflowservice.UpdateNamespaceRequest, _ ...grpc.CallOption) (*workflowservice.UpdateNamespaceResponse, error) {
-	n.data = request.GetUpdateInfo().GetData()
-	return &workflowservice.UpdateNamespaceResponse{}, nil
-}
-
 func TestAnEmulatedNamespaceCannotBeReconfiguredForAnotherCloud(t *testing.T) {
-	temporal := &mocks.Client{}
-	temporal.On("WorkflowService").Return(&namespaceData{})
+	temporal := &temporalfake.Client{}
 	record := func(config Config) error { return recordEnvironment(t.Context(), starter.New(temporal, ""), config) }
 
 	require.NoError(t, record(Config{GoogleEndpoint: "http://127.0.0.1:1", Emulated: true}))

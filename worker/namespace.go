@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -28,7 +27,7 @@ func Prepare(ctx context.Context, temporal client.Client, config Config) error {
 	if err := inTurn(ctx, func() error { return recordEnvironment(ctx, resources, config) }); err != nil {
 		return err
 	}
-	return registerAttributes(ctx, temporal, config)
+	return ensureAttributes(ctx, temporal, resources, config)
 }
 
 // inTurn repeats a change to a namespace that lost a race. Temporal guards all its namespaces with one version,
@@ -56,9 +55,12 @@ func recordEnvironment(ctx context.Context, resources *starter.Client, config Co
 	if err != nil {
 		return fmt.Errorf("read Temporal namespace %q: %w", config.Namespace, err)
 	}
+	if err := checkKeys(recorded, found, config); err != nil {
+		return err
+	}
 	wanted := api.Environment{
 		GoogleEndpoint: config.GoogleEndpoint, Emulated: config.Emulated, ReadOnly: config.ReadOnly,
-		Labels: config.Labels, UI: cmp.Or(config.UI, recorded.UI),
+		Labels: config.Labels, UI: cmp.Or(config.UI, recorded.UI), EncryptionKeys: config.Keys.String(),
 	}
 	sameCloud := recorded.GoogleEndpoint == wanted.GoogleEndpoint || recorded.Emulated && wanted.Emulated
 	if found && recorded.GoogleEndpoint == wanted.GoogleEndpoint {
@@ -66,8 +68,6 @@ func recordEnvironment(ctx context.Context, resources *starter.Client, config Co
 		wanted.Emulated = wanted.Emulated || recorded.Emulated
 	}
 	switch {
-	case found && recorded == wanted:
-		return nil
 	case recorded.Emulated && !sameCloud:
 		return fmt.Errorf("Temporal namespace %q belongs to `hawser up --emulate`, which even --reconfigure does not change; "+
 			"start the worker with --google-endpoint %s, or use another server", config.Namespace, recorded.GoogleEndpoint)
@@ -89,27 +89,36 @@ func describe(environment api.Environment) string {
 	return cloud
 }
 
-func registerAttributes(ctx context.Context, temporal client.Client, config Config) error {
-	operator := temporal.OperatorService()
-	listed, err := operator.ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: config.Namespace})
+// ensureAttributes lets the worker start either way: it takes up the attributes as soon as somebody adds them.
+func ensureAttributes(ctx context.Context, temporal client.Client, resources *starter.Client, config Config) error {
+	refusal := inTurn(ctx, func() error { return registerAttributes(ctx, temporal.OperatorService(), config.Namespace) })
+	if _, raced := errors.AsType[*serviceerror.AlreadyExists](refusal); refusal == nil || raced {
+		return nil
+	}
+	// Temporal Cloud refuses the operator API, whether or not the attributes are there.
+	err := resources.CheckAttributes(ctx)
+	if lack, ok := errors.AsType[*starter.AttributesError](err); ok {
+		config.Logger.Error("cannot register Hawser's search attributes; resources stall until an administrator runs the command",
+			"error", refusal, "command", lack.Command, "temporalCloudCommand", lack.CloudCommand)
+	} else if err != nil {
+		config.Logger.Warn("cannot tell whether Hawser's search attributes exist; `hawser doctor` checks again", "error", err)
+	}
+	return ctx.Err()
+}
+
+func registerAttributes(ctx context.Context, operator operatorservice.OperatorServiceClient, namespace string) error {
+	listed, err := operator.ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: namespace})
+	if err != nil {
+		return err
+	}
 	missing := map[string]enums.IndexedValueType{}
-	var flags []string
 	for _, name := range api.SearchAttributes() {
 		if _, registered := listed.GetCustomAttributes()[name]; !registered {
 			missing[name] = enums.INDEXED_VALUE_TYPE_KEYWORD
-			flags = append(flags, "--name "+name+" --type Keyword")
 		}
 	}
-	if err == nil && len(missing) > 0 {
-		err = inTurn(ctx, func() error {
-			_, err := operator.AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{Namespace: config.Namespace, SearchAttributes: missing})
-			return err
-		})
+	if len(missing) > 0 {
+		_, err = operator.AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{Namespace: namespace, SearchAttributes: missing})
 	}
-	if err != nil {
-		// Temporal Cloud refuses the operator API, whether or not the attributes are there.
-		config.Logger.Warn("cannot register Hawser's search attributes; resources stall until they exist", "error", err,
-			"command", fmt.Sprintf("temporal operator search-attribute create --namespace %s %s", config.Namespace, strings.Join(flags, " ")))
-	}
-	return nil
+	return err
 }

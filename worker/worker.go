@@ -81,7 +81,7 @@ func (w *Worker) start(ctx context.Context, temporal client.Client, config Confi
 	if err != nil {
 		return err
 	}
-	resources := starter.New(temporal, config.Namespace)
+	resources := starter.New(temporal, config.Namespace, starter.WithKeys(config.Keys))
 	sources := cloud.Sources{Directory: activities.NewDirectory(resources), Secrets: secrets.Cluster{Kubeconfig: config.Kubeconfig}}
 	if config.SecretsDir != "" {
 		sources.Secrets = secrets.Folder(config.SecretsDir)

@@ -28,7 +28,7 @@ func main() {
 func startServer(ctx context.Context, cfg cli.ServerConfig) (cli.Server, error) {
 	server, err := embedded.Start(ctx, embedded.Config{
 		DataDir: cfg.DataDir, Port: cfg.Port, UIPort: cfg.UIPort, SearchAttributes: cfg.SearchAttributes,
-		Database: cfg.Database, Emulated: cfg.Emulated,
+		Database: cfg.Database, Emulated: cfg.Emulated, CodecURL: cfg.CodecURL,
 	})
 	if err != nil {
 		return nil, err

@@ -14,8 +14,11 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/encryption"
 	"github.com/hawser-dev/hawser/starter"
 )
 
@@ -29,6 +32,8 @@ type connection struct {
 	temporal    client.Client
 	namespace   string
 	environment api.Environment
+	// recorded is false until a worker has prepared the namespace.
+	recorded bool
 }
 
 // clientOptions reads the Temporal CLI's profile and variables, with the flags over them. Its logger is silent.
@@ -40,11 +45,15 @@ func (a *app) clientOptions() (client.Options, error) {
 	options.HostPort = cmp.Or(a.address, options.HostPort, client.DefaultHostPort)
 	options.Namespace = cmp.Or(a.temporalNamespace, options.Namespace, client.DefaultNamespace)
 	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	if err := a.readKeys(); err != nil {
+		return options, err
+	}
 	return options, nil
 }
 
 // dial gives a Temporal client, or an error that says what to do.
 func (a *app) dial(ctx context.Context, options client.Options) (client.Client, error) {
+	a.keys.Configure(&options)
 	dialing, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	temporal, err := a.Dial(dialing, options)
@@ -54,12 +63,18 @@ func (a *app) dial(ctx context.Context, options client.Options) (client.Client, 
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if _, denied := errors.AsType[*serviceerror.PermissionDenied](err); denied {
-		return nil, &failure{code: exitFailed, err: fmt.Errorf("the Temporal server at %s refuses this client: %w", options.HostPort, err),
-			remedy: "Check TEMPORAL_API_KEY, the TEMPORAL_TLS_… variables or the Temporal CLI's profile."}
+	if refused(err) {
+		return nil, &failure{code: exitFailed, err: fmt.Errorf("the Temporal server at %s and this client do not accept each other: %w", options.HostPort, err),
+			remedy: remedyRefused}
 	}
 	return nil, &failure{code: exitFailed, err: fmt.Errorf("%w at %s: %w", errNoServer, options.HostPort, err),
 		remedy: remedyNoServer}
+}
+
+// refused tells a server that is there from one that is not. gRPC reports a failed handshake only as text.
+func refused(err error) bool {
+	_, denied := errors.AsType[*serviceerror.PermissionDenied](err)
+	return denied || status.Code(err) == codes.Unauthenticated || strings.Contains(err.Error(), "tls: ")
 }
 
 // connect opens the connection that the flags and the environment name. The caller closes it.
@@ -72,19 +87,30 @@ func (a *app) connect(ctx context.Context) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := newConnection(ctx, temporal, options.Namespace)
+	conn, err := a.newConnection(ctx, temporal, options.Namespace)
 	if err != nil {
 		temporal.Close()
 	}
 	return conn, err
 }
 
-// newConnection wraps a Temporal client that is already open.
-func newConnection(ctx context.Context, temporal client.Client, namespace string) (*connection, error) {
+// newConnection wraps a Temporal client that is already open, if it has the keys that the namespace needs.
+func (a *app) newConnection(ctx context.Context, temporal client.Client, namespace string) (*connection, error) {
+	conn, err := a.openConnection(ctx, temporal, namespace)
+	if err != nil {
+		return nil, err
+	}
+	if err := conn.matchKeys(a.keys); err != nil {
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (a *app) openConnection(ctx context.Context, temporal client.Client, namespace string) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	hawser := starter.New(temporal, namespace)
-	environment, _, err := hawser.Environment(ctx)
+	hawser := starter.New(temporal, namespace, starter.WithKeys(a.keys))
+	environment, recorded, err := hawser.Environment(ctx)
 	if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); missing {
 		return nil, &failure{code: exitFailed, err: fmt.Errorf("the Temporal server has no namespace %q", namespace),
 			remedy: "Name another with --temporal-namespace or TEMPORAL_NAMESPACE."}
@@ -92,7 +118,14 @@ func newConnection(ctx context.Context, temporal client.Client, namespace string
 	if err != nil {
 		return nil, err
 	}
-	return &connection{Client: hawser, temporal: temporal, namespace: namespace, environment: environment}, nil
+	return &connection{Client: hawser, temporal: temporal, namespace: namespace, environment: environment, recorded: recorded}, nil
+}
+
+func (c *connection) matchKeys(keys *encryption.Keys) error {
+	if !c.recorded {
+		return nil
+	}
+	return keys.Match(strings.Fields(c.environment.EncryptionKeys))
 }
 
 func (c *connection) close() { c.temporal.Close() }

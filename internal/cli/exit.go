@@ -17,6 +17,7 @@ const (
 
 const (
 	remedyNoServer = "Start one with `hawser up`, or name yours with --address or TEMPORAL_ADDRESS."
+	remedyRefused  = "Check TEMPORAL_API_KEY, the TEMPORAL_TLS_… variables or the Temporal CLI's profile."
 	remedyNoWorker = "The server is up. Start a worker with `hawser worker`, or check --temporal-namespace."
 )
 

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"go.temporal.io/sdk/client"
+
+	"github.com/hawser-dev/hawser/encryption"
 )
 
 // Deps is what the commands take from the process around them.
@@ -28,6 +30,9 @@ type app struct {
 	address           string
 	temporalNamespace string
 	output            outputFormat
+	// keys are those of keyFile, once readKeys has run.
+	keyFile string
+	keys    *encryption.Keys
 	// interactive is true when a person can answer a question on In.
 	interactive bool
 }
@@ -72,6 +77,7 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.address, "address", "", "Temporal's `host:port` (default $TEMPORAL_ADDRESS, the Temporal CLI's profile, or localhost:7233)")
 	flags.StringVar(&a.temporalNamespace, "temporal-namespace", "", "Temporal `namespace` (default $TEMPORAL_NAMESPACE, the profile, or default)")
+	flags.StringVar(&a.keyFile, "encryption-key-file", "", "`file` with the keys that encrypt what Temporal stores [$HAWSER_ENCRYPTION_KEY_FILE]")
 	flags.VarP(&a.output, "output", "o", "how to print results: table, json or yaml")
 	_ = root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp))
 	root.AddCommand(
@@ -85,6 +91,8 @@ invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes
 		a.describeCommand(),
 		a.exportCommand(),
 		a.gcCommand(),
+		a.doctorCommand(),
+		a.codecServerCommand(),
 		a.healthcheckCommand(),
 		a.bridgeCommand(),
 		a.versionCommand(),

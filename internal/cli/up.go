@@ -15,12 +15,13 @@ import (
 const remedyUpAgain = "Unfinished work goes on at the next `hawser up` with this data folder."
 
 type upFlags struct {
-	server   ServerConfig
-	worker   workerFlags
-	apply    applyFlags
-	emulate  bool
-	once     bool
-	noWorker bool
+	server    ServerConfig
+	worker    workerFlags
+	apply     applyFlags
+	emulate   bool
+	once      bool
+	noWorker  bool
+	codecPort int
 }
 
 func (a *app) upCommand() *cobra.Command {
@@ -53,6 +54,7 @@ folder too, which can then never be run against real Google.`,
 	set.StringVar(&flags.server.Database, "database", "", "keep workflows in the Postgres database at this `URL`, not in SQLite; PGPASSWORD is honoured")
 	set.IntVar(&flags.server.Port, "port", 7233, "Temporal's `port`; 0 picks a free one")
 	set.IntVar(&flags.server.UIPort, "ui-port", 8233, "the web UI's `port`; 0 picks a free one")
+	set.IntVar(&flags.codecPort, "codec-port", 0, "the codec server's `port`, with --encryption-key-file; 0 picks a free one")
 	set.BoolVar(&flags.emulate, "emulate", false, "use a built-in emulator in place of Google Cloud")
 	set.BoolVar(&flags.once, "once", false, "stop when the manifests have been applied")
 	set.BoolVar(&flags.noWorker, "no-worker", false, "leave the work to a separate hawser worker; -f is then not waited for")
@@ -77,6 +79,9 @@ func (f *upFlags) applies() bool { return len(f.apply.input.files) > 0 }
 // checkUp finds all that can be wrong before anything starts or is written.
 func (a *app) checkUp(flags *upFlags) error {
 	if err := flags.worker.resolve(); err != nil {
+		return err
+	}
+	if err := a.readKeys(); err != nil {
 		return err
 	}
 	if flags.emulate && flags.worker.quota == "" {
@@ -124,6 +129,10 @@ func (a *app) up(ctx context.Context, flags *upFlags) (err error) {
 	a.notef("Temporal is up at %s, with its data in %s.", running.server.Address(), flags.store())
 	if flags.emulate {
 		a.notef("Google Cloud is emulated at %s.", running.conn.environment.GoogleEndpoint)
+	}
+
+	if a.keys != nil {
+		a.notef("Payloads are encrypted. The Temporal CLI reads them with --codec-endpoint %s.", flags.server.CodecURL)
 	}
 
 	if flags.applies() {
@@ -176,6 +185,9 @@ func (a *app) flagsToReach(address string) string {
 	}
 	if err == nil && options.Namespace != client.DefaultNamespace {
 		reach += " --temporal-namespace " + client.DefaultNamespace
+	}
+	if a.keyFile != "" {
+		reach += " --encryption-key-file " + a.keyFile
 	}
 	return reach
 }

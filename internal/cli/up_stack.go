@@ -3,7 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"net"
 	"slices"
+	"strconv"
+	"strings"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
@@ -20,6 +23,8 @@ type ServerConfig struct {
 	// Database is a Postgres URL, which may hold a password, or empty for SQLite.
 	Database string
 	Emulated bool
+	// CodecURL, if any, is where the web UI has payloads decrypted.
+	CodecURL string
 }
 
 // Server is a Temporal server in this process, with the namespace "default". It has its data folder to itself.
@@ -51,10 +56,9 @@ func (a *app) startStack(ctx context.Context, flags *upFlags, s *stack) (err err
 	if a.StartServer == nil {
 		return errors.New("this program has no embedded Temporal server")
 	}
-	if s.server, err = a.StartServer(ctx, flags.server); err != nil {
+	if err := a.startServer(ctx, flags, s); err != nil {
 		return err
 	}
-	s.onStop(s.server.Stop)
 
 	folder := flags.folder()
 	if err := folder.claim(); err != nil {
@@ -67,7 +71,8 @@ func (a *app) startStack(ctx context.Context, flags *upFlags, s *stack) (err err
 	s.onStop(logFile.Close)
 
 	cfg := flags.worker.config
-	cfg.Namespace, cfg.UI, cfg.Logger = client.DefaultNamespace, s.server.UIURL(), flags.worker.log.logger(logFile)
+	cfg.Namespace, cfg.UI, cfg.Logger = client.DefaultNamespace, s.server.UIURL(), flags.worker.log.logger(logFile, a.keys != nil)
+	cfg.Keys = a.keys
 	if flags.emulate {
 		served, err := serveEmulator("127.0.0.1:0", emulator.Config{
 			Step: defaultEmulatorStep, NoQuota: true, StateFile: folder.file(emulatorStateFile),
@@ -79,6 +84,27 @@ func (a *app) startStack(ctx context.Context, flags *upFlags, s *stack) (err err
 		cfg.GoogleEndpoint, cfg.Emulated = served.url, true
 	}
 	return a.joinServer(ctx, cfg, !flags.noWorker, s)
+}
+
+// startServer starts Temporal and, with encryption, a codec server that only its web UI and programs may call.
+func (a *app) startServer(ctx context.Context, flags *upFlags, s *stack) (err error) {
+	var codec *codecServer
+	if a.keys != nil {
+		if codec, err = listenForCodec(net.JoinHostPort("127.0.0.1", strconv.Itoa(flags.codecPort))); err != nil {
+			return err
+		}
+		s.onStop(func() error { codec.stop(); return nil })
+		flags.server.CodecURL = codec.url()
+	}
+	if s.server, err = a.StartServer(ctx, flags.server); err != nil {
+		return err
+	}
+	s.onStop(s.server.Stop)
+	if codec != nil {
+		ui := s.server.UIURL()
+		codec.serve(a.keys, []string{ui, strings.Replace(ui, "127.0.0.1", "localhost", 1)})
+	}
+	return nil
 }
 
 // joinServer ignores the user's Temporal settings: their TLS and keys are meant for another server.
@@ -103,6 +129,6 @@ func (a *app) joinServer(ctx context.Context, cfg worker.Config, work bool, s *s
 	} else if err := worker.Prepare(ctx, temporal, cfg); err != nil {
 		return err
 	}
-	s.conn, err = newConnection(ctx, temporal, cfg.Namespace)
+	s.conn, err = a.newConnection(ctx, temporal, cfg.Namespace)
 	return err
 }

@@ -24,8 +24,7 @@ Each setting can also come from the variable named beside it; a flag wins over i
 			if err := flags.resolve(); err != nil {
 				return err
 			}
-			flags.config.Logger = flags.log.logger(a.Err)
-			return a.runWorker(command.Context(), flags.config)
+			return a.runWorker(command.Context(), &flags)
 		},
 	}
 	flags.settings().StringVar(&flags.config.UI, "ui-url", "", "base `URL` of Temporal's web UI, for the links that commands print")
@@ -33,12 +32,13 @@ Each setting can also come from the variable named beside it; a flag wins over i
 	return command
 }
 
-func (a *app) runWorker(ctx context.Context, cfg worker.Config) error {
+func (a *app) runWorker(ctx context.Context, flags *workerFlags) error {
 	options, err := a.clientOptions()
 	if err != nil {
 		return err
 	}
-	cfg.Namespace = options.Namespace
+	cfg := flags.config
+	cfg.Namespace, cfg.Keys, cfg.Logger = options.Namespace, a.keys, flags.log.logger(a.Err, a.keys != nil)
 	options.Logger = log.NewStructuredLogger(cfg.Logger)
 	temporal, err := a.dial(ctx, options)
 	if err != nil {

@@ -30,7 +30,7 @@ func (f *workerFlags) register(command *cobra.Command) {
 	set, cfg := f.settings(), &f.config
 	set.StringVar(&cfg.GoogleEndpoint, "google-endpoint", "", "send Google API calls to this base `URL`, with no credentials")
 	set.BoolVar(&cfg.ReadOnly, "read-only", false, "observe and report, but let no write to the cloud leave the process")
-	set.BoolVar(&cfg.Reconfigure, "reconfigure", false, "replace the endpoint and mode that the Temporal namespace records, if they differ")
+	set.BoolVar(&cfg.Reconfigure, "reconfigure", false, "replace the endpoint, mode and keys that the Temporal namespace records, if they differ")
 	set.StringVar(&cfg.Polling, "polling", worker.PollingShared, "how changes in the cloud are noticed: shared or per-resource")
 	set.DurationVar(&cfg.PollInterval, "poll-interval", worker.DefaultPollInterval, "how often the cloud is read")
 	set.StringVar(&cfg.SecretsDir, "secrets-dir", "", "`folder` with the values behind secretKeyRef, each in a file NAMESPACE/NAME/KEY")

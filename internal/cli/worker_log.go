@@ -25,8 +25,11 @@ func (f *logFlags) check() error {
 	return nil
 }
 
-func (f *logFlags) logger(w io.Writer) *slog.Logger {
+func (f *logFlags) logger(w io.Writer, encrypted bool) *slog.Logger {
 	options := &slog.HandlerOptions{Level: f.level}
+	if encrypted {
+		options.ReplaceAttr = withholdFailures
+	}
 	if f.format == "json" {
 		return slog.New(slog.NewJSONHandler(w, options))
 	}

@@ -38,6 +38,8 @@ type Config struct {
 	Port int
 	// UIPort is the port of the web UI; 0 picks a free one.
 	UIPort int
+	// CodecURL, if any, is where the web UI has payloads decoded.
+	CodecURL string
 	// NoUI leaves the web UI off.
 	NoUI bool
 	// SearchAttributes are the Keyword attributes that the namespace is created with.
@@ -105,7 +107,7 @@ func (s *Server) start(ctx context.Context, cfg Config) error {
 	if cfg.NoUI {
 		return nil
 	}
-	return s.startUI(ctx, ports.ui)
+	return s.startUI(ctx, ports.ui, cfg.CodecURL)
 }
 
 func (s *Server) startTemporal(ctx context.Context, dir *folder, ports ports, stores config.Persistence) error {

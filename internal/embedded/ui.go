@@ -10,7 +10,7 @@ import (
 	uioptions "github.com/temporalio/ui-server/v2/server/server_options"
 )
 
-func (s *Server) startUI(ctx context.Context, port int) error {
+func (s *Server) startUI(ctx context.Context, port int, codecURL string) error {
 	ui := uiserver.NewServer(uioptions.WithConfigProvider(&uiconfig.Config{
 		Host:                loopback,
 		Port:                port,
@@ -20,6 +20,7 @@ func (s *Server) startUI(ctx context.Context, port int) error {
 		HideLogs:            true,
 		DisableNewsFetch:    true,
 		NotifyOnNewVersion:  false,
+		Codec:               uiconfig.Codec{Endpoint: codecURL},
 		// The UI is served over plain HTTP, where some browsers drop a secure cookie.
 		CORS: uiconfig.CORS{CookieInsecure: true},
 	}))
