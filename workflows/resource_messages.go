@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strings"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -91,6 +93,8 @@ func (r *resource) check(verb api.Verb, command api.Command) error {
 		return invalid(`apply needs a manifest: {"manifest": {…}}`)
 	case verb == api.VerbApply && command.Resource.ID() != r.state.ID:
 		return invalid("the manifest is for workflow %s, not %s", command.Resource.ID(), r.state.ID)
+	case verb == api.VerbApply && strays(command.Resource.Path):
+		return invalid("no part of the cloud path %q may hold a slash, or be a dot or two", command.Resource.Path)
 	case verb == api.VerbLabel:
 		if err := checkLabels(command.Labels, command.Remove); err != nil {
 			return err
@@ -105,6 +109,13 @@ func (r *resource) check(verb api.Verb, command api.Command) error {
 	}
 	_, err := parseSelector(command.Selector)
 	return cmp.Or(err, checkSet(command.Set))
+}
+
+// strays is true for a path whose URL would lead to another resource, which would then have two owners.
+func strays(path api.Path) bool {
+	return slices.ContainsFunc([]string{path.Project, path.Level, path.Location, path.Collection, path.Name}, func(part string) bool {
+		return part == "." || part == ".." || strings.Contains(part, "/")
+	})
 }
 
 // excludedBy rechecks a bulk request's selector, because the list that nominated this resource may be stale.

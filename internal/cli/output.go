@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
 	"github.com/hawser-dev/hawser/api"
@@ -50,18 +51,46 @@ func (a *app) printData(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	encoded := []byte(rawControl.ReplaceAllStringFunc(text.String(), func(control string) string {
-		r, _ := utf8.DecodeRuneInString(control)
-		return fmt.Sprintf(`\u%04x`, r)
-	}))
+	encoded := escapeControls([]byte(text.String()))
 	var err error
 	if a.output == formatYAML {
-		if encoded, err = yaml.JSONToYAML(encoded); err != nil {
+		if encoded, err = toYAML(encoded); err != nil {
 			return err
 		}
 	}
 	_, err = a.Out.Write(encoded)
 	return err
+}
+
+func escapeControls(text []byte) []byte {
+	return rawControl.ReplaceAllFunc(text, func(control []byte) []byte {
+		r, _ := utf8.DecodeRune(control)
+		return fmt.Appendf(nil, `\u%04x`, r)
+	})
+}
+
+// toYAML escapes the marks that turn text around, which the library writes raw. Only double quotes allow an escape.
+func toYAML(data []byte) ([]byte, error) {
+	text, err := yaml.JSONToYAML(data)
+	if err != nil || !rawControl.Match(text) {
+		return text, err
+	}
+	var root yamlv3.Node
+	if err := yamlv3.Unmarshal(text, &root); err != nil {
+		return nil, err
+	}
+	quoteControls(&root)
+	text, err = yamlv3.Marshal(&root)
+	return escapeControls(text), err
+}
+
+func quoteControls(node *yamlv3.Node) {
+	if rawControl.MatchString(node.Value) {
+		node.Style = yamlv3.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		quoteControls(child)
+	}
 }
 
 // printReport writes the results to Out, and the warnings and the tally to Err.
