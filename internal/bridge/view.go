@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -217,7 +218,10 @@ func newInformer[List runtime.Object](v *view, resource schema.GroupVersionResou
 		return item, nil
 	})
 	_ = i.SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
-		i.failure.Store(new(v.cluster.Explain("list and watch "+resource.Resource, err)))
+		// A new CRD takes a moment to be served.
+		if !apierrors.IsNotFound(err) {
+			i.failure.Store(new(v.cluster.Explain("list and watch "+resource.Resource, err)))
+		}
 	})
 	_, _ = i.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    v.changed,
