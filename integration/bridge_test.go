@@ -298,6 +298,12 @@ func BenchmarkBridge(t *testing.B) {
 		b := newBridged(t, ownDefinitions)
 		objects, began := b.put(fleet(1000, asIs)), time.Now()
 		process := startHawser(t, append([]string{"bridge", "--set", bridgeSet, "--kubeconfig", b.kubeconfig}, b.connection()...)...)
+		// Every object is handed over before the first is looked at again, which can outlast the usual patience.
+		for last := objects[len(objects)-1]; time.Since(began) < 20*time.Minute; time.Sleep(time.Second) {
+			if live, _ := b.clientOf(last).Get(t.Context(), last.GetName(), metav1.GetOptions{}); strings.HasPrefix(readiness(live), "True") {
+				break
+			}
+		}
 		b.untilReady(objects...)
 		t.ReportMetric(time.Since(began).Seconds(), "s-to-ready")
 		time.Sleep(3 * time.Second) // the last Events follow their status
