@@ -8,15 +8,38 @@ KUEUE_VERSION := v0.17.8
 WORKFLOWCHECK := bin/tools/workflowcheck-$(WORKFLOWCHECK_VERSION)/workflowcheck
 KUEUE := bin/tools/kueue-$(KUEUE_VERSION)/kueue
 
-.PHONY: build test test-kueue lint tools
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
+
+.PHONY: build dist test test-postgres test-containers test-contract test-kueue lint tools
 
 # Builds bin/hawser.
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/hawser ./cmd/hawser
 
+# Builds static archives and their checksums. Each target compiles every dependency again.
+dist:
+	scripts/dist "$(DIST)" "$(VERSION)" $(TARGETS)
+
 # Runs every test. Pass more flags with TESTFLAGS, such as TESTFLAGS='-run Drain -v'.
 test: tools
 	go test -ldflags='$(LDFLAGS)' -timeout 30m $(TESTFLAGS) ./...
+	go -C integration/container test -ldflags='$(LDFLAGS)' $(TESTFLAGS) ./...
+
+# Runs the integration tests on Postgres, with two worker processes for each.
+test-postgres: tools
+	HAWSER_TEST_POSTGRES=1 go test -ldflags='$(LDFLAGS)' -count=1 -timeout 60m $(TESTFLAGS) ./integration
+
+# Tests the image and the Compose stack. Needs a container engine.
+test-containers:
+	HAWSER_TEST_CONTAINERS=1 go -C integration/container test -count=1 -timeout 60m -v $(TESTFLAGS) ./...
+
+# Checks what Hawser assumes of Google's APIs: on the emulator, or with PROJECT=ID on real, billed resources.
+# Only the command line can name a project, because many shells export a PROJECT of their own.
+test-contract:
+	go test -ldflags='$(LDFLAGS)' -count=1 -timeout 120m -v ./integration/contract $(TESTFLAGS) \
+		$(if $(filter command line,$(origin PROJECT)),-google-project='$(PROJECT)')
 
 # Tests `gc workloads` against Kueue's own manager, which it first builds, once.
 test-kueue: tools $(KUEUE)
@@ -32,6 +55,7 @@ lint: $(WORKFLOWCHECK)
 # Puts the outside programs that some tests need in .tools.
 tools:
 	scripts/install-tools scripts/test-tools.txt .tools
+	go mod download
 
 $(WORKFLOWCHECK):
 	GOBIN="$(CURDIR)/$(@D)" go install go.temporal.io/sdk/contrib/tools/workflowcheck@$(WORKFLOWCHECK_VERSION)

@@ -33,6 +33,9 @@ func run(m *testing.M) int {
 		if shared != nil {
 			shared.kill()
 		}
+		if sharedPostgres != nil {
+			sharedPostgres.Close()
+		}
 	}()
 	return m.Run()
 }
@@ -77,7 +80,12 @@ var startShared = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	shared, err = spawn(path, "up", "--no-worker", "--emulate", "--port", "0", "--ui-port", "0", "--data-dir", filepath.Join(scratch, "data"))
+	database, err := sharedDatabase()
+	if err != nil {
+		return "", err
+	}
+	up := []string{"up", "--no-worker", "--emulate", "--port", "0", "--ui-port", "0", "--data-dir", filepath.Join(scratch, "data")}
+	shared, err = spawn(path, append(up, database...)...)
 	if err != nil {
 		return "", err
 	}
@@ -87,6 +95,7 @@ var startShared = sync.OnceValues(func() (string, error) {
 // sharedServer gives the address of the Temporal server that the tests share.
 func sharedServer(t testing.TB) string {
 	t.Helper()
+	findSharedPostgres(t)
 	address, err := startShared()
 	require.NoError(t, err)
 	return address

@@ -48,6 +48,8 @@ type world struct {
 	resources *starter.Client
 	worker    *worker.Worker
 	logs      transcript
+	// spawned stand in for worker on Postgres.
+	spawned []*process
 }
 
 func newWorld(t testing.TB, options ...func(*setup)) *world {
@@ -109,12 +111,16 @@ func (w *world) newNamespace() {
 }
 
 func (w *world) startWorker() {
+	if w.spawnWorkers() {
+		return
+	}
 	var err error
 	w.worker, err = worker.Start(w.t.Context(), w.temporal, w.config)
 	require.NoError(w.t, err)
 }
 
 func (w *world) stopWorker() {
+	w.stopSpawned()
 	if w.worker != nil {
 		w.worker.Stop()
 		w.worker = nil

@@ -1,0 +1,88 @@
+package integration
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/testtool"
+)
+
+const modulePath = "github.com/hawser-dev/hawser"
+
+// runIn runs a program to its end in a folder, with further variables, and gives its standard output.
+func runIn(t *testing.T, dir string, variables []string, program string, args ...string) string {
+	t.Helper()
+	var said strings.Builder
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), variables...), &said
+	output, err := command.Output()
+	require.NoError(t, err, "%s %v\n%s%s", program, args, output, &said)
+	return string(output)
+}
+
+// requireInstalled runs the main job in a folder that has examples and no checkout.
+func requireInstalled(t *testing.T, hawser, dir, version string) {
+	t.Helper()
+	assert.Contains(t, runIn(t, dir, nil, hawser, "version"), "hawser "+version+" ")
+	var result outcome
+	result.out = runIn(t, dir, nil, hawser, "up", "-f", "examples", "--emulate", "--once", "--port", "0", "--ui-port", "0", "-o", "json")
+	require.NoError(t, json.Unmarshal([]byte(result.out), &result.Report))
+	assert.Positive(t, result.tally()[api.OutcomeCreated], result)
+	assert.True(t, result.Succeeded(), result)
+}
+
+func TestInstallingFromAnArchive(t *testing.T) {
+	dist, name := t.TempDir(), "hawser_v1.2.3_"+runtime.GOOS+"_"+runtime.GOARCH
+	// The release flags would compile every dependency again.
+	runIn(t, testtool.Root(t), []string{"DIST_STATIC=no"}, "make", "dist", "DIST="+dist, "VERSION=v1.2.3", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
+	archive, err := os.ReadFile(filepath.Join(dist, name+".tar.gz"))
+	require.NoError(t, err)
+	sums, err := os.ReadFile(filepath.Join(dist, "checksums.txt"))
+	require.NoError(t, err)
+	assert.Equal(t, fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(archive), name), string(sums))
+
+	runIn(t, dist, nil, "tar", "-xzf", name+".tar.gz")
+	assert.FileExists(t, filepath.Join(dist, name, "LICENSE"))
+	requireInstalled(t, filepath.Join(dist, name, "hawser"), filepath.Join(dist, name), "v1.2.3")
+}
+
+func TestInstallingFromGit(t *testing.T) {
+	root, origin, home := testtool.Root(t), t.TempDir(), t.TempDir()
+	// The module cache is the ordinary one, so that the build cache applies. The version must therefore be new to it.
+	version := fmt.Sprint("v0.0.0-test.", time.Now().UnixNano())
+	cache := strings.TrimSpace(runIn(t, root, nil, "go", "env", "GOMODCACHE"))
+	t.Cleanup(func() {
+		downloads, _ := filepath.Glob(filepath.Join(cache, "cache", "download", modulePath, "@v", version+".*"))
+		for _, path := range append(downloads, filepath.Join(cache, modulePath+"@"+version)) {
+			assert.NoError(t, os.RemoveAll(path))
+		}
+	})
+	variables := []string{
+		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_ALLOW_PROTOCOL=file",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + origin + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + modulePath,
+		"GOPRIVATE=" + modulePath, "GOPROXY=off", "GOSUMDB=off", "GOBIN=" + home,
+	}
+	git := func(args ...string) {
+		runIn(t, root, variables, "git", append([]string{"--git-dir", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	}
+	git("init", "--bare")
+	git("--work-tree", root, "add", "--all")
+	git("--work-tree", root, "commit", "--message", "Release")
+	git("tag", version)
+
+	runIn(t, home, variables, "go", "install", "-modcacherw", "-ldflags=-s -w", modulePath+"/cmd/hawser@"+version)
+	require.NoError(t, os.CopyFS(filepath.Join(home, "examples"), os.DirFS(filepath.Join(root, "examples"))))
+	requireInstalled(t, filepath.Join(home, "hawser"), home, version)
+}
