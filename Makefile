@@ -12,7 +12,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 
-.PHONY: build dist test test-postgres test-containers test-contract test-kueue lint tools
+.PHONY: build dist histories test test-crashes test-postgres test-containers test-contract test-kueue lint tools
 
 # Builds bin/hawser.
 build:
@@ -44,6 +44,18 @@ test-contract:
 # Tests `gc workloads` against Kueue's own manager, which it first builds, once.
 test-kueue: tools $(KUEUE)
 	HAWSER_TEST_KUEUE="$(CURDIR)/$(dir $(KUEUE))" go test -tags kueue -ldflags='$(LDFLAGS)' -count=1 -run TestKueueManager $(TESTFLAGS) ./integration
+
+# Runs the crash harness at length. `make test` runs three rounds of it.
+test-crashes: tools
+	go test -ldflags='$(LDFLAGS)' -count=1 -timeout 2h -v -run '^TestCrashes$$' ./integration -crash.rounds 28 -crash.copies 2 -crash.seed $(or $(SEED),1)
+
+# Records a new set of workflow histories for the replay test: make histories NAME=2027-01
+RECORDED := (S0[245]|S1[1379]|S2[89]|S30|EveryLaunch|DrainBy|CancelAnd|Paused|InItsSoak|CancellingA|EndingOr|LabelSays|QuotaWait|Prun)
+histories: tools
+	test -n "$(NAME)" -a ! -e workflows/testdata/histories/$(NAME)
+	for tests in '$(RECORDED)/^(usual|shared)$$/^shared$$' '^TestCollectWorkloads$$/v1beta2/S23'; do \
+		HAWSER_TEST_RECORD="$(CURDIR)/workflows/testdata/histories/$(NAME)" go test -ldflags='$(LDFLAGS)' -count=1 -run "$$tests" ./integration || exit; \
+	done
 
 # Checks style, the import rules and that workflow code is deterministic.
 lint: $(WORKFLOWCHECK)

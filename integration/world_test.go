@@ -69,6 +69,7 @@ func newWorld(t testing.TB, options ...func(*setup)) *world {
 	w.config.Logger = slog.New(slog.NewTextHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	t.Cleanup(func() {
 		w.explainFailure()
+		w.record()
 		cloud.ClearFaults()
 		w.stopWorker()
 		w.temporal.Close()
