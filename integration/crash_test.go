@@ -189,7 +189,8 @@ func (r *crashRun) disturbWorkflows() {
 		if _, err := r.resources.Summary(r.t.Context(), u.id); err != nil {
 			continue
 		}
-		kind, err := "terminated workflow", error(nil)
+		var err error
+		kind := "terminated workflow"
 		if points := r.taskEnds(u.id); reset && len(points) > 0 {
 			to := points[point%len(points)]
 			kind = "reset workflow"

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -148,6 +149,6 @@ func (s *sweep) foresee(orphans []api.Orphan) {
 func (s *sweep) report(survey api.Survey) api.CollectReport {
 	report := api.CollectReport{Cluster: survey.Cluster, Examined: survey.Examined, Freed: sumByQueue(s.freed)}
 	report.Results = append(append([]api.Result{}, s.acted...), survey.Kept...)
-	report.Warnings = append(s.warnings, survey.Warnings...)
+	report.Warnings = slices.Concat(s.warnings, survey.Warnings)
 	return report
 }
