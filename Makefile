@@ -47,7 +47,7 @@ test-kueue: tools $(KUEUE)
 
 # Runs the crash harness at length. `make test` runs three rounds of it.
 test-crashes: tools
-	go test -ldflags='$(LDFLAGS)' -count=1 -timeout 2h -v -run '^TestCrashes$$' ./integration -crash.rounds 28 -crash.copies 2 -crash.seed $(or $(SEED),1)
+	go test -ldflags='$(LDFLAGS)' -count=1 -timeout 2h -v -run '^TestCrashes$$' ./integration -crash.postgres -crash.rounds 13 -crash.copies 3 -crash.seed $(or $(SEED),1)
 
 # Records a new set of workflow histories for the replay test: make histories NAME=2027-01
 RECORDED := (S0[245]|S1[1379]|S2[89]|S30|EveryLaunch|DrainBy|CancelAnd|Paused|InItsSoak|CancellingA|EndingOr|LabelSays|QuotaWait|Prun)

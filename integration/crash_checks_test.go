@@ -18,6 +18,7 @@ import (
 // converge waits until the cloud holds what the last request asked of each unit, and Hawser knows that it does.
 func (r *crashRun) converge(units []*unit) {
 	for deadline := time.Now().Add(patience); ; time.Sleep(250 * time.Millisecond) {
+		r.supervise()
 		i := slices.IndexFunc(units, func(u *unit) bool { return !r.arrived(u) })
 		if i < 0 {
 			return

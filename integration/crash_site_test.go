@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
+	"github.com/hawser-dev/hawser/internal/testpostgres"
 	"github.com/hawser-dev/hawser/starter"
 	"github.com/hawser-dev/hawser/worker"
 )
@@ -20,10 +21,13 @@ import (
 // site is a world whose server and two workers are processes of the built binary, so that each can be killed.
 type site struct {
 	*world
-	machine    *machine
-	server     *process
-	workers    [2]*process
-	port       string
+	machine *machine
+	server  *process
+	workers [2]*process
+	port    string
+	// postgres is nil when the server is on SQLite, and database is the flags that name it.
+	postgres   *testpostgres.Server
+	database   []string
 	background sync.WaitGroup
 }
 
@@ -31,6 +35,9 @@ func newSite(t *testing.T) *site {
 	m := newMachine(t)
 	s := &site{machine: m, port: "0", world: &world{t: t, cloud: m.cloud, cloudURL: m.url, config: worker.Config{Namespace: client.DefaultNamespace}}}
 	t.Cleanup(s.background.Wait)
+	if *crashPostgres {
+		s.postgres = testpostgres.New(t)
+	}
 	s.start()
 	var err error
 	s.temporal, err = client.Dial(client.Options{HostPort: s.address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
@@ -40,7 +47,13 @@ func newSite(t *testing.T) *site {
 	return s
 }
 
+// start begins with an empty database.
 func (s *site) start() {
+	if s.postgres != nil {
+		url, err := s.postgres.NewDatabase()
+		require.NoError(s.t, err)
+		s.database = []string{"--database", url}
+	}
 	s.startServer()
 	for i := range s.workers {
 		s.startProcessWorker(i)
@@ -48,7 +61,7 @@ func (s *site) start() {
 }
 
 func (s *site) startServer() {
-	s.server = s.machine.up("--no-worker", "--port", s.port)
+	s.server = s.machine.up(append([]string{"--no-worker", "--port", s.port}, s.database...)...)
 	var err error
 	s.address, err = s.server.address()
 	require.NoError(s.t, err)
@@ -72,15 +85,24 @@ func (s *site) startProcessWorker(i int) {
 
 // killOne sends SIGKILL to one process, starts it again, and says what it was.
 func (s *site) killOne(random *rand.Rand) string {
-	victim := random.IntN(len(s.workers) + 1)
-	if victim < len(s.workers) {
+	defer s.supervise()
+	switch victim := random.IntN(len(s.workers) + 2); {
+	case victim < len(s.workers):
 		s.workers[victim].kill()
-		s.startProcessWorker(victim)
 		return "worker"
+	case victim == len(s.workers) && s.postgres != nil:
+		s.postgres.Kill()
+		require.NoError(s.t, s.postgres.Restart())
+		s.untilServing()
+		return "Postgres"
 	}
 	s.server.kill()
 	s.startServer()
-	// A worker that was still starting when its server died has given up, and a supervisor would start it again.
+	return "server"
+}
+
+// supervise starts the workers that have ended: one that was killed, or that was still starting when its server died.
+func (s *site) supervise() {
 	for i, p := range s.workers {
 		select {
 		case <-p.ended:
@@ -88,7 +110,6 @@ func (s *site) killOne(random *rand.Rand) string {
 		default:
 		}
 	}
-	return "server"
 }
 
 // startAfresh loses Temporal's database.

@@ -25,9 +25,10 @@ import (
 )
 
 var (
-	crashSeed   = flag.Uint64("crash.seed", 1, "seed of the crash harness")
-	crashRounds = flag.Int("crash.rounds", 3, "rounds of the crash harness")
-	crashCopies = flag.Int("crash.copies", 1, "copies of each kind in the crash harness")
+	crashSeed     = flag.Uint64("crash.seed", 1, "seed of the crash harness")
+	crashRounds   = flag.Int("crash.rounds", 3, "rounds of the crash harness")
+	crashPostgres = flag.Bool("crash.postgres", false, "run the crash harness on Postgres, and kill that too")
+	crashCopies   = flag.Int("crash.copies", 1, "copies of each kind in the crash harness")
 )
 
 const (
@@ -65,7 +66,7 @@ func (r *crashRun) round(number int) {
 	r.mayDestroy, r.forgetful = map[string]bool{}, map[string]bool{}
 	faults := r.injectFaults()
 	late := r.ask(number == 0)
-	for range 2 {
+	for range 1 + *crashCopies {
 		r.pause(1500 * time.Millisecond)
 		r.editFromOutside()
 		r.struck["killed "+r.killOne(r.random)]++
