@@ -78,7 +78,10 @@ func (a *activities) answerTo(ctx context.Context, awaited api.Awaited) (api.Res
 	}
 	var status api.Status
 	if err == nil {
-		status, err = a.Resources.Status(ctx, awaited.ID)
+		if status, err = a.Resources.Status(ctx, awaited.ID); err != nil && !errors.Is(err, starter.ErrNotManaged) {
+			// Failing here would retry for ever, and keep the other resources and the timeout waiting.
+			return api.Result{Outcome: api.OutcomePending, Message: "its workflow does not answer; look at it in the web UI"}, time.Time{}, nil
+		}
 	}
 	if errors.Is(err, starter.ErrNotManaged) {
 		return api.Result{Outcome: api.OutcomeFailed, Reason: api.ReasonUnmanaged, Message: "its workflow was ended before it answered; apply the manifest again"}, time.Time{}, nil

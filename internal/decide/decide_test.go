@@ -187,3 +187,15 @@ func TestALaunchedJobThatEndsWithoutShowingLabelsIsNotLaunchedAgain(t *testing.T
 		assert.Equal(t, "1", state.Memory.JobID, end)
 	}
 }
+
+// A pipeline can set its own labels in place of the launch's.
+func TestALaunchedJobThatRunsWithoutItsLabelsIsNotDisplaced(t *testing.T) {
+	state, step := Next(appliedJob(api.AnnotationIfExists, "replace"), sawJobs(), epoch)
+	state, _ = Record(state, sawJobs(), step, api.WriteResult{JobID: "1"}, nil, epoch.Add(time.Second))
+	job := streaming("1", api.JobRunning)
+	job.Created = epoch.Add(time.Second)
+
+	state, step = Next(state, sawJobs(job), epoch.Add(time.Minute))
+	assert.Nil(t, step.Write)
+	assert.Equal(t, api.OutcomeCreated, state.Summary().Outcome)
+}

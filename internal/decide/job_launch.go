@@ -99,8 +99,8 @@ func launched(jobs api.Jobs, launch api.Launch) (api.Job, bool) {
 		case launch.Label != "" && job.Launch != "":
 			return job.Launch == launch.Label
 		case launch.Label != "":
-			// Labels may be missing until a job runs, and for good if it never does.
-			return job.ID == launch.JobID && job.State != api.JobRunning
+			// Labels may be missing until a job runs, and for good if it never does or its pipeline overrides them.
+			return job.ID == launch.JobID && (job.State != api.JobRunning || job.Created.After(launch.Began))
 		case slices.Contains(launch.Before, job.ID):
 			return false
 		}
