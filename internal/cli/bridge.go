@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,12 +19,14 @@ import (
 	"github.com/hawser-dev/hawser/internal/gcp"
 	"github.com/hawser-dev/hawser/internal/kube"
 	"github.com/hawser-dev/hawser/internal/plan"
+	"github.com/hawser-dev/hawser/internal/probe"
+	"github.com/hawser-dev/hawser/starter"
 )
 
 type bridgeFlags struct {
-	config                              bridge.Config
-	check, printCRDs                    bool
-	onRemove, namespace, googleEndpoint string
+	config                                      bridge.Config
+	check, printCRDs                            bool
+	onRemove, namespace, googleEndpoint, listen string
 }
 
 func (a *app) bridgeCommand() *cobra.Command {
@@ -49,7 +53,7 @@ cloud, and not when its Namespace or CRD is going too, or when too many go toget
 			if flags.check {
 				return a.checkBridge(command.Context(), &flags)
 			}
-			return a.runBridge(command.Context(), flags.config)
+			return a.runBridge(command.Context(), flags.config, flags.listen)
 		},
 	}
 	set, config := command.Flags(), &flags.config
@@ -59,6 +63,7 @@ cloud, and not when its Namespace or CRD is going too, or when too many go toget
 	set.StringVar(&flags.onRemove, "on-remove", "delete", "what deleting an object does to its cloud resource: delete or hold")
 	set.IntVar(&config.MaxDeletes, "max-deletes", 5, "hold them all if more than `N` objects are deleted together")
 	set.DurationVar(&config.DeleteWait, "delete-wait", 30*time.Second, "how long a deletion waits for others that would count with it")
+	set.StringVar(&flags.listen, "listen", "", "serve /healthz and /readyz at this `address`")
 	set.BoolVar(&flags.check, "check", false, "write nothing; say what Hawser would do with each object, and whether Config Connector acts on it")
 	set.StringVarP(&flags.namespace, "namespace", "n", "", "with --check, cover only this `namespace`, labelled or not")
 	set.StringVar(&flags.googleEndpoint, "google-endpoint", "", "with --check, read the cloud at this base `URL` (default $HAWSER_GOOGLE_ENDPOINT, or what the workers use)")
@@ -109,8 +114,17 @@ func (a *app) printCRDs() error {
 	return nil
 }
 
-func (a *app) runBridge(ctx context.Context, config bridge.Config) error {
+func (a *app) runBridge(ctx context.Context, config bridge.Config, listen string) error {
 	config.Logger = slog.New(slog.NewTextHandler(a.Err, nil))
+	var connected atomic.Pointer[starter.Client]
+	if listen != "" {
+		address, stop, err := probe.Serve(listen, http.NewServeMux(), func(context.Context) error { return nil }, reachesTemporal(&connected))
+		if err != nil {
+			return err
+		}
+		defer stop()
+		config.Logger.Info("Serving the probes", "address", address)
+	}
 	conn, err := a.connect(ctx)
 	for said := false; errors.Is(err, errNoServer); conn, err = a.connect(ctx) {
 		if !said {
@@ -128,8 +142,21 @@ func (a *app) runBridge(ctx context.Context, config bridge.Config) error {
 	}
 	defer conn.close()
 	config.Hawser = conn.Client
+	connected.Store(conn.Client)
 	bridge.Run(ctx, config)
 	return nil
+}
+
+// reachesTemporal is the bridge's readiness. Leadership is no part of it, or a rolling update would wait for ever.
+func reachesTemporal(connected *atomic.Pointer[starter.Client]) probe.Check {
+	return func(ctx context.Context) error {
+		client := connected.Load()
+		if client == nil {
+			return errNoServer
+		}
+		_, _, err := client.Environment(ctx)
+		return err
+	}
 }
 
 func (a *app) checkBridge(ctx context.Context, flags *bridgeFlags) error {

@@ -28,7 +28,15 @@ spec:
       containers:
         - name: bridge
           image: hawser:local
-          args: [bridge, --set, $(BRIDGE_SET)]
+          args: [bridge, --set, $(BRIDGE_SET), --listen, ":9090"]
+          ports:
+            - {name: http, containerPort: 9090}
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
           envFrom:
             - configMapRef: {name: hawser-bridge}
             - secretRef: {name: hawser-temporal, optional: true}
