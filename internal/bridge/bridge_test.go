@@ -54,8 +54,8 @@ func TestSpellingsFromStatus(t *testing.T) {
 
 func TestAConditionKeepsItsTimeUntilItFlips(t *testing.T) {
 	o, start := parse(t, "status: {jobId: a}"), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	set := func(condition api.Condition, hours time.Duration) any {
-		o.Object["status"] = statusWith(o, condition, nil, start.Add(hours*time.Hour))
+	set := func(condition api.Condition, hours int) any {
+		o.Object["status"] = statusWith(o, condition, nil, start.Add(time.Duration(hours)*time.Hour))
 		assert.True(t, shows(o, condition))
 		return readyEntry(o)["lastTransitionTime"]
 	}
