@@ -114,6 +114,8 @@ func checkUnknownAnnotation(key string) error {
 	switch {
 	case name != "" && (prefix == "hawser" || strings.HasPrefix(prefix, "hawser.")):
 		ours = api.HawserPrefix
+	case resemblesKCCDomain(prefix):
+		ours = api.KCCPrefix
 	case api.KCCPrefix+key == api.AnnotationDeletionPolicy:
 		ours, name = api.KCCPrefix, key
 	}
@@ -138,6 +140,12 @@ func checkUnknownAnnotation(key string) error {
 		return fmt.Errorf("unknown annotation; after %s, %s", api.HawserPrefix, suggest(name, hawserNames))
 	}
 	return nil
+}
+
+// resemblesKCCDomain is true of Config Connector's domain with a part left out, or with an API group in its place.
+func resemblesKCCDomain(domain string) bool {
+	parts := strings.Split(domain, ".")
+	return domain == "cloud.google.com" || slices.Contains(parts, "cnrm") && parts[0] != "alpha"
 }
 
 // annotations gives the document's annotations in their usual spelling, without those that are only noise.

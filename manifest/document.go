@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hawser-dev/hawser/api"
 )
@@ -116,8 +117,9 @@ func (d *document) checkUnmanagedKind() {
 	for _, kind := range api.Kinds() {
 		managed = append(managed, kind.Name)
 	}
+	lookAlike := strings.ContainsFunc(d.object.Kind, func(r rune) bool { return r > unicode.MaxASCII })
 	// Hawser manages every kind in Dataflow's group.
-	if closest(d.object.Kind, managed) != "" || d.group == string(api.Dataflow)+kccGroupSuffix {
+	if lookAlike || closest(d.object.Kind, managed) != "" || d.group == string(api.Dataflow)+kccGroupSuffix {
 		d.failAt("kind", "there is no kind %s; %s", quote(d.object.Kind), suggest(d.object.Kind, managed))
 	}
 }

@@ -64,6 +64,9 @@ func (d *document) labels(mode api.LabelMode) map[string]string {
 		if err := checkLabel(entry.key, entry.value.text, sent); err != nil {
 			d.fail(entry.line, below("metadata.labels", entry.key), "%v", err)
 		}
+		if known, found := annotationRules[entry.key]; found && !known.inert {
+			d.warn(entry.line, below("metadata.labels", entry.key), "this has no effect as a label; move it to metadata.annotations")
+		}
 		if !strings.Contains(entry.key, "/") {
 			unprefixed++
 		}

@@ -119,6 +119,7 @@ func TestEachMistakeGivesOneProblem(t *testing.T) {
 		{edit(classic, projectLine, "", "web", "default"), "nothing says which project this is in"},
 		{edit(classic, "v1beta1", "v2"), "1: apiVersion: "},
 		{edit(classic, "DataflowJob", "DataFlowJob"), `2: kind: there is no kind "DataFlowJob"; did you mean "DataflowJob"?`},
+		{edit(classic, "dataflow.", "dataproc.", "DataflowJob", "ＤａｔａｐｒｏｃＣｌｕｓｔｅｒ"), "2: kind: there is no kind"},
 		{edit(classic, "kind: DataflowJob\n", ""), "1: kind: this is missing"},
 		{classic + "---\n" + classic, "16: metadata.name: DataflowJob/web/clicks is already defined at job.yaml:1"},
 		{annotated("cnrm.cloud.google.com/deletion-policy: abandn"), `did you mean "abandon"?`},
@@ -140,6 +141,17 @@ func TestEachMistakeGivesOneProblem(t *testing.T) {
 			assert.Len(t, loaded.Invalid, 1, test.want)
 		}
 	}
+}
+
+func TestAnAnnotationAmongTheLabelsIsWarnedOf(t *testing.T) {
+	for _, label := range []string{"cnrm.cloud.google.com/deletion-policy: abandon", "hawser.dev/paused: true"} {
+		loaded := loadText(labelled(label), Options{})
+		require.NoError(t, loaded.Err())
+		if assert.Len(t, loaded.Warnings, 1, label) {
+			assert.Contains(t, loaded.Warnings[0].String(), "move it to metadata.annotations")
+		}
+	}
+	assert.Empty(t, loadText(labelled("hawser.dev/managed: true"), Options{}).Warnings)
 }
 
 func TestEveryProblemIsReportedAtOnce(t *testing.T) {
