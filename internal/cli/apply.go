@@ -27,7 +27,7 @@ func (a *app) applyCommand() *cobra.Command {
 The request is durable: closing the terminal does not end it, nor a staged rollout.`,
 		Example: `  hawser apply -f jobs/
   hawser apply -f jobs/ -l team=data --max-in-flight 2 --max-failures 1 --soak 5m`,
-		Args: cobra.NoArgs,
+		Args: noBarePaths,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := flags.check(command); err != nil {
 				return err

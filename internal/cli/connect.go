@@ -53,6 +53,9 @@ func (a *app) clientOptions() (client.Options, error) {
 
 // dial gives a Temporal client, or an error that says what to do.
 func (a *app) dial(ctx context.Context, options client.Options) (client.Client, error) {
+	if strings.HasPrefix(options.HostPort, "http://") || strings.HasPrefix(options.HostPort, "https://") {
+		return nil, usagef("Temporal's address is %q; write it as host:port, such as localhost:7233", options.HostPort)
+	}
 	a.keys.Configure(&options)
 	dialing, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()

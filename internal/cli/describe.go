@@ -34,7 +34,7 @@ func (a *app) describeCommand() *cobra.Command {
 		Use:               "describe KIND/NAME",
 		Short:             "Show one resource in full, with its recent steps and last error",
 		Example:           "  hawser describe dataflowjob/orders -n data",
-		Args:              cobra.ExactArgs(1),
+		Args:              cobra.MatchAll(noSplitName, cobra.ExactArgs(1)),
 		ValidArgsFunction: a.completeObject,
 		RunE: func(command *cobra.Command, args []string) error {
 			object, err := parseObject(args[0], namespace)

@@ -41,7 +41,7 @@ With -o yaml or -o json, print a List of the manifests with their status, which 
 		Example: `  hawser get --not-ready
   hawser get dataflowjobs -l team=data -w
   hawser get -o yaml > backup.yaml`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              cobra.MatchAll(noSplitName, cobra.MaximumNArgs(1)),
 		ValidArgsFunction: a.completeObject,
 		RunE:              func(command *cobra.Command, args []string) error { return a.get(command.Context(), flags, args) },
 	}

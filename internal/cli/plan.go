@@ -32,7 +32,7 @@ func (a *app) planCommand() *cobra.Command {
 Temporal what was last applied; without Temporal it compares with the cloud alone.`,
 		Example: `  hawser plan -f jobs/ --detailed-exitcode
   hawser plan -f jobs/ --set data-repo --prune`,
-		Args: cobra.NoArgs,
+		Args: noBarePaths,
 		RunE: func(command *cobra.Command, _ []string) error { return a.plan(command.Context(), &flags) },
 	}
 	flags.input.register(command)

@@ -38,7 +38,7 @@ With --emulate a built-in emulator stands in for Google Cloud. Its state is kept
 folder too, which can then never be run against real Google.`,
 		Example: `  hawser up -f examples --emulate
   hawser up -f jobs/ --once`,
-		Args: cobra.NoArgs,
+		Args: noBarePaths,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if command.Flags().Changed("database") && flags.server.Database == "" {
 				return usagef("--database is empty: give a Postgres URL, or leave the flag out to use SQLite")

@@ -15,7 +15,7 @@ func (a *app) validateCommand() *cobra.Command {
 		Use:     "validate -f PATH",
 		Short:   "Check manifests, with no Temporal and no cloud",
 		Example: "  hawser validate -f jobs/ --strict",
-		Args:    cobra.NoArgs,
+		Args:    noBarePaths,
 		RunE:    func(*cobra.Command, []string) error { return a.validate(&input) },
 	}
 	input.register(command)
