@@ -199,3 +199,13 @@ func TestALaunchedJobThatRunsWithoutItsLabelsIsNotDisplaced(t *testing.T) {
 	assert.Nil(t, step.Write)
 	assert.Equal(t, api.OutcomeCreated, state.Summary().Outcome)
 }
+
+func TestABlockedDeleteSaysHowToWithdrawIt(t *testing.T) {
+	running := sawJobs(streaming("1", api.JobRunning))
+	state, step := Next(asking(owning(), api.VerbDelete), running, epoch)
+	state, step = Record(state, running, step, api.WriteResult{}, &api.Problem{Class: api.ProblemInUse}, epoch)
+	assert.Contains(t, step.Condition.Message, "withdraws the delete")
+
+	state, _ = Accept(state, api.VerbApply, api.Command{Request: "again", Resource: jobManifest("a")}, epoch)
+	assert.False(t, state.Intent.Delete)
+}

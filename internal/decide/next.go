@@ -124,6 +124,9 @@ func (p *pass) troubled(problem *api.Problem, doing string) Step {
 		if !step.Settled {
 			step.Condition.Phase = api.PhaseDeleting
 		}
+		if problem.Class == api.ProblemInUse {
+			step.Condition.Message += "; applying its manifest again withdraws the delete"
+		}
 	}
 	return step
 }
