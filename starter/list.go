@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (c *Client) List(ctx context.Context, filter Filter) ([]api.Summary, error)
 		if err != nil {
 			return nil, err
 		}
-		if summary.Phase != "" && summary.Phase != api.PhaseDeleted && (len(names) == 0 || names[summary.Name]) {
+		if summary.Phase != "" && summary.Phase != api.PhaseDeleted && (len(names) == 0 || names[summary.Name]) && filter.keeps(summary) {
 			summaries = append(summaries, summary)
 		}
 	}
@@ -101,11 +102,11 @@ func (f Filter) query() string {
 		{api.AttributeKind, f.Kind}, {api.AttributeNamespace, f.Namespace},
 		{api.AttributeScope, f.Scope}, {api.AttributeSet, f.Set},
 	} {
-		if field.value != "" {
+		if field.value != "" && !unaskable(field.value) {
 			clauses = append(clauses, field.attribute+" = "+quote(field.value))
 		}
 	}
-	if len(f.Names) > 0 && len(f.Names) <= maxNamesInQuery {
+	if len(f.Names) > 0 && len(f.Names) <= maxNamesInQuery && !slices.ContainsFunc(f.Names, unaskable) {
 		clauses = append(clauses, oneOf(api.AttributeName, f.Names))
 	}
 	if len(f.Phases) > 0 {
@@ -115,6 +116,16 @@ func (f Filter) query() string {
 		clauses = append(clauses, api.AttributePhase+" != "+quote(string(api.PhaseDeleted)))
 	}
 	return strings.Join(clauses, " AND ")
+}
+
+// unaskable reports whether text must stay out of a query: on Postgres, Temporal takes a question mark for a
+// placeholder even inside a literal, and the list then never answers.
+func unaskable(text string) bool { return strings.Contains(text, "?") }
+
+// keeps matches the values that the query had to leave out.
+func (f Filter) keeps(summary api.Summary) bool {
+	same := func(wanted, value string) bool { return !unaskable(wanted) || wanted == value }
+	return same(f.Kind, summary.Kind) && same(f.Namespace, summary.Namespace) && same(f.Set, summary.Set) && same(f.Scope, path.Dir(summary.ID))
 }
 
 func oneOf[T ~string](attribute string, values []T) string {

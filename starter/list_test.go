@@ -60,6 +60,16 @@ func TestFilterQuery(t *testing.T) {
 		` AND HawserName IN ('a', 'b\\') AND HawserPhase IN ('Ready')`, filter.query())
 }
 
+func TestAQuestionMarkIsMatchedOutsideTheQuery(t *testing.T) {
+	fake := &temporalfake.Client{Resources: []api.Status{{Summary: summary("a", api.PhaseReady)}}}
+	for _, filter := range []Filter{{Kind: "?"}, {Namespace: "?"}, {Scope: "?"}, {Set: "?"}, {Names: []string{"b", "?"}}} {
+		listed, err := New(fake, "").List(t.Context(), filter)
+		require.NoError(t, err)
+		assert.Empty(t, listed)
+		assert.NotContains(t, filter.query(), "?")
+	}
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	oneLiteral := regexp.MustCompile(`(?s)^'([^'\\]|\\['\\])*'$`)
 	alphabet := []rune("'\"\\` \n\x1baé[]()<")
