@@ -96,6 +96,10 @@ func (b *bridged) step(name string, part func(t *testing.T)) {
 	if !passed {
 		whole.FailNow()
 	}
+	if len(b.spawned) > 0 {
+		// Worker processes that the part started have ended with it.
+		b.restartWorker()
+	}
 }
 
 func (b *bridged) namespace(name string, optedIn bool) {
