@@ -177,10 +177,11 @@ var collections = map[string]*collection{
 
 const (
 	defaultNetwork   = "global/networks/default"
+	validateRequest  = "UrlMapsValidateRequest"
 	endpointsRequest = "NetworkEndpointGroupsAttachEndpointsRequest"
 )
 
-func (c *collection) fields() map[string]*shape { return beta.schema(c.schema).Properties }
+func (c *collection) fields() map[string]*Shape { return beta.schema(c.schema).Properties }
 
 func (c *collection) kindName() string {
 	return "compute#" + strings.ToLower(c.schema[:1]) + c.schema[1:]

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -90,18 +91,17 @@ func (s *Service) get(c call) (any, error) {
 }
 
 func (s *Service) list(c call) (any, error) {
-	page, out, err := s.page(c, "List", func(scope string) bool { return scope == c.scope })
-	if err != nil {
-		return nil, err
+	page, out, err := s.page(c, "List", s.shelves[c.shelf()].inScope(c.scope), nil)
+	if err != nil || len(page) == 0 {
+		return out, err
 	}
-	var found []json.RawMessage
-	for _, res := range page {
-		found = append(found, s.listed(res, c.version))
+	items := make([][]byte, len(page))
+	for i, res := range page {
+		items[i] = s.listed(res, c.version)
 	}
-	if found != nil {
-		out["items"] = found
-	}
-	return out, nil
+	// Joined by hand, because encoding/json would scan every item again, which is most of a page's cost.
+	rest := encode(out)[len("{"):]
+	return json.RawMessage(slices.Concat([]byte(`{"items":[`), bytes.Join(items, []byte(",")), []byte("],"), rest)), nil
 }
 
 func (s *Service) aggregated(c call) (any, error) {
@@ -113,12 +113,12 @@ func (s *Service) aggregated(c call) (any, error) {
 	if partial {
 		failed[scopeOf(fault.Location)] = true
 	}
-	page, out, err := s.page(c, "AggregatedList", func(scope string) bool {
-		if partial && fault.Location == "" {
-			failed[scope] = true
+	if partial && fault.Location == "" {
+		for _, res := range s.shelves[c.shelf()] {
+			failed[res.place.scope] = true
 		}
-		return !failed[scope]
-	})
+	}
+	page, out, err := s.page(c, "AggregatedList", s.shelves[c.shelf()], failed)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +159,7 @@ func scopeOf(location string) string {
 var nameFilter = regexp.MustCompile(`^\(?\s*name\s*=\s*"?([-a-z0-9]+)"?\s*\)?$`)
 
 // page returns the resources of one page, and the answer without them.
-func (s *Service) page(c call, kindSuffix string, inScope func(string) bool) ([]*resource, Object, error) {
+func (s *Service) page(c call, kindSuffix string, from shelf, failedScopes map[string]bool) ([]*resource, Object, error) {
 	filter := c.Query.Get("filter")
 	named := nameFilter.FindStringSubmatch(filter)
 	if filter != "" && named == nil {
@@ -167,15 +167,9 @@ func (s *Service) page(c call, kindSuffix string, inScope func(string) bool) ([]
 	}
 	lagging, _ := c.Fault(core.ListLag)
 	lag := max(lagging.Delay, s.switches.ListLag)
-	var all []*resource
-	for res := range s.shelves[c.shelf()] {
+	page, next, err := core.PageOfSorted(c.Request, paging, from, listKey, func(res *resource) bool {
 		recent := lag > 0 && s.host.Now().Sub(res.Created) < lag
-		if inScope(res.place.scope) && !recent && !s.isHidden(res) && (named == nil || named[1] == res.place.name) {
-			all = append(all, res)
-		}
-	}
-	page, next, err := core.Page(c.Request, paging, all, func(res *resource) core.Key {
-		return core.Key{Name: res.place.scope + " " + res.place.name}
+		return !failedScopes[res.place.scope] && !recent && !s.isHidden(res) && (named == nil || named[1] == res.place.name)
 	})
 	out := Object{"kind": collections[c.collection].kindName() + kindSuffix}
 	if next != "" {

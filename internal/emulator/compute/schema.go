@@ -26,36 +26,38 @@ const (
 	beta version = "beta"
 )
 
-// shape is a schema of the discovery document.
-type shape struct {
-	Ref        string            `json:"$ref"`
-	Type       string            `json:"type"`
-	Format     string            `json:"format"`
-	Enum       []string          `json:"enum"`
-	Items      *shape            `json:"items"`
-	Values     *shape            `json:"additionalProperties"`
-	Properties map[string]*shape `json:"properties"`
-	ReadOnly   bool              `json:"readOnly"`
+// Shape is a schema of the discovery document.
+type Shape struct {
+	Ref        string            `json:"$ref,omitempty"`
+	Type       string            `json:"type,omitempty"`
+	Format     string            `json:"format,omitempty"`
+	Enum       []string          `json:"enum,omitempty"`
+	Items      *Shape            `json:"items,omitempty"`
+	Values     *Shape            `json:"additionalProperties,omitempty"`
+	Properties map[string]*Shape `json:"properties,omitempty"`
+	ReadOnly   bool              `json:"readOnly,omitempty"`
+	// Description is not kept in schemas.json.
+	Description string `json:"description,omitempty"`
 }
 
-var schemas = sync.OnceValue(func() map[string]*shape {
-	var all map[string]*shape
+var schemas = sync.OnceValue(func() map[string]*Shape {
+	var all map[string]*Shape
 	if err := json.Unmarshal(schemasJSON, &all); err != nil {
 		panic("emulator: the embedded schemas are damaged: " + err.Error())
 	}
 	return all
 })
 
-func (v version) schema(name string) *shape { return schemas()[string(v)+"/"+name] }
+func (v version) schema(name string) *Shape { return schemas()[string(v)+"/"+name] }
 
-func (v version) resolve(s *shape) *shape {
+func (v version) resolve(s *Shape) *Shape {
 	if s.Ref != "" {
 		return v.schema(s.Ref)
 	}
 	return s
 }
 
-func (s *shape) member(name string) *shape {
+func (s *Shape) member(name string) *Shape {
 	if s.Values != nil {
 		return s.Values
 	}
@@ -76,7 +78,7 @@ func (v version) decode(body []byte, schema string) (Object, error) {
 	return object, v.checkObject(object, v.schema(schema), "resource")
 }
 
-func (v version) checkObject(object Object, s *shape, path string) (err error) {
+func (v version) checkObject(object Object, s *Shape, path string) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		member := s.member(name)
 		switch {
@@ -97,7 +99,7 @@ func (v version) checkObject(object Object, s *shape, path string) (err error) {
 }
 
 // check returns the value as the service would spell it.
-func (v version) check(value any, s *shape, path string) (_ any, err error) {
+func (v version) check(value any, s *Shape, path string) (_ any, err error) {
 	s = v.resolve(s)
 	switch typed := value.(type) {
 	case Object:
@@ -124,7 +126,7 @@ func (v version) check(value any, s *shape, path string) (_ any, err error) {
 	return nil, core.Errorf(invalid, "Invalid value at '%s': expected %s.", path, expected)
 }
 
-func (s *shape) scalar(value any) (any, bool) {
+func (s *Shape) scalar(value any) (any, bool) {
 	spelled, isText := value.(string)
 	if n, ok := value.(float64); ok {
 		spelled = strconv.FormatFloat(n, 'f', -1, 64)
@@ -153,7 +155,7 @@ func (s *shape) scalar(value any) (any, bool) {
 }
 
 // visible copies the part of a stored value that this version knows.
-func (v version) visible(value any, s *shape) any {
+func (v version) visible(value any, s *Shape) any {
 	s = v.resolve(s)
 	switch typed := value.(type) {
 	case Object:

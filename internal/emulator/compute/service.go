@@ -44,7 +44,7 @@ type Service struct {
 	counters counters
 
 	resources map[string]*resource // by path
-	shelves   map[shelf]map[*resource]struct{}
+	shelves   map[shelfKey]shelf
 	users     map[string]map[string]struct{} // by the path of what they use
 	reserved  map[reservation]string
 
@@ -61,7 +61,7 @@ func New(c *core.Core, switches Switches) *Service {
 	s := &Service{
 		switches:   switches,
 		resources:  map[string]*resource{},
-		shelves:    map[shelf]map[*resource]struct{}{},
+		shelves:    map[shelfKey]shelf{},
 		users:      map[string]map[string]struct{}{},
 		reserved:   map[reservation]string{},
 		operations: map[string]*operation{},

@@ -36,18 +36,10 @@ type resource struct {
 	encoded map[version]json.RawMessage
 }
 
-// shelf holds one project's resources of one collection.
-type shelf struct{ project, collection string }
-
-func (p place) shelf() shelf { return shelf{p.project, p.collection} }
-
 func (s *Service) add(res *resource) {
 	p := res.place
 	s.resources[p.path()] = res
-	if s.shelves[p.shelf()] == nil {
-		s.shelves[p.shelf()] = map[*resource]struct{}{}
-	}
-	s.shelves[p.shelf()][res] = struct{}{}
+	s.shelves[p.shelf()] = s.shelves[p.shelf()].with(res)
 	if ip := text(res.Body, "address"); ip != "" {
 		s.reserved[reservation{p.parent(), ip}] = p.path()
 	}
@@ -72,7 +64,7 @@ func (s *Service) remove(res *resource) {
 	p := res.place
 	s.setUses(res, nil)
 	delete(s.resources, p.path())
-	delete(s.shelves[p.shelf()], res)
+	s.shelves[p.shelf()] = s.shelves[p.shelf()].without(res)
 	if held := (reservation{p.parent(), text(res.Body, "address")}); s.reserved[held] == p.path() {
 		delete(s.reserved, held)
 	}

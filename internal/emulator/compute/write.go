@@ -154,7 +154,7 @@ func (s *Service) targetAndBody(c call, schema string) (*resource, Object, error
 
 // validateURLMap is a dry run. It loads the map, and does not run its tests.
 func (s *Service) validateURLMap(c call) (any, error) {
-	request, err := c.version.decode(c.Body, "UrlMapsValidateRequest")
+	request, err := c.version.decode(c.Body, validateRequest)
 	if err != nil {
 		return nil, err
 	}

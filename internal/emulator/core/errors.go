@@ -70,6 +70,9 @@ func (r reply) send(w http.ResponseWriter) {
 }
 
 func jsonReply(status int, value any) reply {
+	if encoded, ok := value.(json.RawMessage); ok {
+		return reply{status, encoded}
+	}
 	body, err := json.Marshal(value)
 	if err != nil {
 		return errorReply(Errorf(Internal, "Encoding the reply: %v", err))

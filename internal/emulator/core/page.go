@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 )
 
@@ -33,6 +34,12 @@ type Paging struct {
 
 // Page returns the page of items that the request asks for, and the next page's token if there is more.
 func Page[T any](r *Request, p Paging, items []T, key func(T) Key) (page []T, next string, err error) {
+	sorted := slices.SortedFunc(slices.Values(items), func(a, b T) int { return key(a).compare(key(b)) })
+	return PageOfSorted(r, p, sorted, key, func(T) bool { return true })
+}
+
+// PageOfSorted is Page for items in order of key, of which only some are listed. It does not visit other pages.
+func PageOfSorted[T any](r *Request, p Paging, sorted []T, key func(T) Key, listed func(T) bool) (page []T, next string, err error) {
 	size, err := p.size(r)
 	if err != nil {
 		return nil, "", err
@@ -41,25 +48,18 @@ func Page[T any](r *Request, p Paging, items []T, key func(T) Key) (page []T, ne
 	if err != nil {
 		return nil, "", err
 	}
-	type keyed struct {
-		key  Key
-		item T
-	}
-	rest := make([]keyed, 0, len(items))
-	for _, item := range items {
-		if k := key(item); k.compare(last) > 0 {
-			rest = append(rest, keyed{k, item})
+	start := sort.Search(len(sorted), func(i int) bool { return key(sorted[i]).compare(last) > 0 })
+	for _, item := range sorted[start:] {
+		if !listed(item) {
+			continue
 		}
+		if len(page) == size {
+			token, err := json.Marshal(last)
+			return page, base64.RawURLEncoding.EncodeToString(token), err
+		}
+		page, last = append(page, item), key(item)
 	}
-	slices.SortFunc(rest, func(a, b keyed) int { return a.key.compare(b.key) })
-	for _, entry := range rest[:min(size, len(rest))] {
-		page, last = append(page, entry.item), entry.key
-	}
-	if len(rest) <= size {
-		return page, "", nil
-	}
-	token, err := json.Marshal(last)
-	return page, base64.RawURLEncoding.EncodeToString(token), err
+	return page, "", nil
 }
 
 func (p Paging) size(r *Request) (int, error) {

@@ -34,7 +34,7 @@ type Route struct {
 	Describe func(*Request, *Call)
 	// Blocks, if set, says how long the call waits, in real time, before it is handled: a long poll.
 	Blocks func(*Request) time.Duration
-	// Handle returns the reply, which is encoded as JSON before the lock is released.
+	// Handle returns the reply, which is encoded as JSON before the lock is released, unless it is a json.RawMessage.
 	Handle func(*Request) (any, error)
 }
 

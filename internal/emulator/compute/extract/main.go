@@ -12,72 +12,60 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hawser-dev/hawser/internal/emulator/compute"
 )
 
-var roots = strings.Fields(`
-	Address BackendService Firewall ForwardingRule HealthCheck NetworkEndpointGroup UrlMap
-	TargetGrpcProxy TargetHttpProxy TargetHttpsProxy TargetTcpProxy
-	GlobalSetLabelsRequest NetworkEndpointGroupsAttachEndpointsRequest SecurityPolicyReference SslPolicyReference
-	TargetHttpsProxiesSetCertificateMapRequest TargetHttpsProxiesSetQuicOverrideRequest
-	TargetHttpsProxiesSetSslCertificatesRequest TargetReference TargetTcpProxiesSetBackendServiceRequest
-	TargetTcpProxiesSetProxyHeaderRequest UrlMapReference UrlMapsValidateRequest`)
+const output = "schemas.json"
 
 var outputOnly = regexp.MustCompile(`(?i)^\[?output only`)
 
-type shape struct {
-	Ref         string            `json:"$ref,omitempty"`
-	Type        string            `json:"type,omitempty"`
-	Format      string            `json:"format,omitempty"`
-	Enum        []string          `json:"enum,omitempty"`
-	Items       *shape            `json:"items,omitempty"`
-	Values      *shape            `json:"additionalProperties,omitempty"`
-	Properties  map[string]*shape `json:"properties,omitempty"`
-	ReadOnly    bool              `json:"readOnly,omitempty"`
-	Description string            `json:"description,omitempty"`
-}
-
 func main() {
-	if err := run(); err != nil {
+	text, err := generate()
+	if err == nil {
+		err = os.WriteFile(output, text, 0o644)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func generate() ([]byte, error) {
 	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "google.golang.org/api").Output()
 	if err != nil {
-		return fmt.Errorf("finding google.golang.org/api: %w", err)
+		return nil, fmt.Errorf("finding google.golang.org/api: %w", err)
 	}
 	var lines []string
 	for version, folder := range map[string]string{"v1": "v1", "beta": "v0.beta"} {
 		kept, err := extract(filepath.Join(strings.TrimSpace(string(module)), "compute", folder, "compute-api.json"))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for name, s := range kept {
 			text, err := json.Marshal(s)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			lines = append(lines, fmt.Sprintf("%q:%s", version+"/"+name, text))
 		}
 	}
 	slices.Sort(lines)
-	return os.WriteFile("schemas.json", []byte("{\n"+strings.Join(lines, ",\n")+"\n}\n"), 0o644)
+	return []byte("{\n" + strings.Join(lines, ",\n") + "\n}\n"), nil
 }
 
-// extract returns the schemas that the roots reach, without their prose.
-func extract(path string) (map[string]*shape, error) {
+// extract returns the schemas that the request bodies reach, without their prose.
+func extract(path string) (map[string]*compute.Shape, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	var document struct{ Schemas map[string]*shape }
+	var document struct{ Schemas map[string]*compute.Shape }
 	if err := json.Unmarshal(data, &document); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	kept := map[string]*shape{}
-	var visit func(*shape)
-	visit = func(s *shape) {
+	kept := map[string]*compute.Shape{}
+	var visit func(*compute.Shape)
+	visit = func(s *compute.Shape) {
 		if s == nil {
 			return
 		}
@@ -92,11 +80,11 @@ func extract(path string) (map[string]*shape, error) {
 			visit(property)
 		}
 	}
-	for _, name := range roots {
+	for _, name := range compute.RequestSchemas() {
 		if document.Schemas[name] == nil {
 			return nil, fmt.Errorf("%s has no schema %s", path, name)
 		}
-		visit(&shape{Ref: name})
+		visit(&compute.Shape{Ref: name})
 	}
 	return kept, nil
 }
