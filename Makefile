@@ -12,7 +12,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 
-.PHONY: build dist histories test test-crashes test-postgres test-containers test-contract test-kueue lint tools
+.PHONY: build dist generate histories test test-crashes test-postgres test-containers test-contract test-kueue lint tools
 
 # Builds bin/hawser.
 build:
@@ -21,6 +21,12 @@ build:
 # Builds static archives and their checksums. Each target compiles every dependency again.
 dist:
 	scripts/dist "$(DIST)" "$(VERSION)" $(TARGETS)
+
+# Rewrites every generated file. The order matters, as the reference reads what the others write.
+generate:
+	go generate ./manifest/computekind
+	go generate ./internal/emulator/compute
+	go generate ./internal/reference
 
 # Runs every test. Pass more flags with TESTFLAGS, such as TESTFLAGS='-run Drain -v'.
 test: tools

@@ -36,22 +36,11 @@ type Kind struct {
 }
 
 // kinds is in dependency order: a kind refers only to kinds before it.
-var kinds = []Kind{
+var kinds = append([]Kind{
 	{KindDataprocCluster, Dataproc, "clusters", true},
 	{KindDataflowJob, Dataflow, "jobs", true},
 	{KindDataflowFlexJob, Dataflow, "jobs", true},
-	{"ComputeHealthCheck", Compute, "healthChecks", false},
-	{"ComputeNetworkEndpointGroup", Compute, "networkEndpointGroups", false},
-	{"ComputeAddress", Compute, "addresses", true},
-	{"ComputeFirewall", Compute, "firewalls", false},
-	{"ComputeBackendService", Compute, "backendServices", false},
-	{"ComputeURLMap", Compute, "urlMaps", false},
-	{"ComputeTargetHTTPProxy", Compute, "targetHttpProxies", false},
-	{"ComputeTargetHTTPSProxy", Compute, "targetHttpsProxies", false},
-	{"ComputeTargetGRPCProxy", Compute, "targetGrpcProxies", false},
-	{"ComputeTargetTCPProxy", Compute, "targetTcpProxies", false},
-	{"ComputeForwardingRule", Compute, "forwardingRules", true},
-}
+}, computeKinds...)
 
 // Kinds lists the managed kinds in dependency order.
 func Kinds() []Kind { return slices.Clone(kinds) }

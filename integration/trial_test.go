@@ -10,6 +10,7 @@ import (
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/internal/emulator/dataflow"
 	"github.com/hawser-dev/hawser/internal/testcluster"
+	"github.com/hawser-dev/hawser/internal/testkinds"
 )
 
 func TestAcquireOnlyTakesWhatMatchesAndFailsTheRest(t *testing.T) {
@@ -38,31 +39,13 @@ func TestAcquireOnlyTakesWhatMatchesAndFailsTheRest(t *testing.T) {
 	w.expect(api.OutcomeCreated, w.apply(classic("missing").yaml()))
 }
 
-// otherComputeKinds, with meshExample, makes one of every Compute kind.
-const otherComputeKinds = `
----
-{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: ComputeAddress, metadata: {namespace: data, name: shop-ip, labels: {team: shop}}, spec: {location: global}}
----
-{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: ComputeNetworkEndpointGroup, metadata: {namespace: data, name: shop-pods},
- spec: {location: europe-west1-b, networkRef: {external: default}}}
----
-{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: ComputeTargetHTTPProxy, metadata: {namespace: data, name: shop-http},
- spec: {location: global, urlMapRef: {name: shop-routes}}}
----
-{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: ComputeTargetHTTPSProxy, metadata: {namespace: data, name: shop-https},
- spec: {location: global, urlMapRef: {name: shop-routes}, sslCertificates: [{external: shop}]}}
----
-{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: ComputeTargetTCPProxy, metadata: {namespace: data, name: shop-tcp},
- spec: {backendServiceRef: {name: checkout}}}
-`
-
 func TestAReadOnlyWorkerSendsNoWrite(t *testing.T) {
 	w := sharedOnly(t, pollSeldom)
 	streaming, other := classic("streaming"), flex("other")
 	relaunched := classic("relaunched").annotate(api.AnnotationUpdateStrategy, "drain-and-relaunch")
 	restarted, ended := classic("restarted").annotate(api.AnnotationRestart, "always"), classic("ended")
 	spark := cluster{name: "spark"}.workers(2)
-	compute := meshExample(t) + otherComputeKinds
+	compute := meshExample(t) + testkinds.Manifests("data")
 	jobs := streaming.yaml() + other.yaml() + relaunched.yaml() + restarted.yaml() + ended.yaml()
 	all := jobs + spark.yaml() + compute
 	kinds := map[string]bool{}
@@ -97,13 +80,13 @@ func TestAReadOnlyWorkerSendsNoWrite(t *testing.T) {
 	refused("stop by annotation", w.apply(ended.annotate(api.AnnotationStopped, "true").yaml()))
 	w.expect(api.OutcomeUnchanged, w.apply(strings.Replace(all, ended.yaml(), ended.annotate(api.AnnotationStopped, "false").yaml(), 1)))
 
-	for _, target := range []string{"dataflowjob/streaming", "dataproccluster/spark", "computeaddress/shop-ip", "computeforwardingrule/shop-mesh"} {
+	for _, target := range []string{"dataflowjob/streaming", "dataproccluster/spark", "computeaddress/sample", "computeforwardingrule/shop-mesh"} {
 		refused("relabel", w.run("", "label", target, "cost=high"))
 	}
 	refused("replace", w.apply(streaming.topic("b").yaml()+other.topic("b").yaml()+relaunched.topic("b").yaml()))
 	refused("rollout", w.apply(streaming.topic("c").yaml()+other.topic("c").yaml(), "--max-in-flight", "1"))
 	refused("resize", w.apply(spark.workers(3).yaml()))
-	refused("update", w.apply(strings.NewReplacer("50051", "50052", "hosts: [checkout]", "hosts: [till]", "protocol: GRPC", "protocol: GRPC\n  timeoutSec: 9").Replace(compute)))
+	refused("update", w.apply(strings.NewReplacer("50051", "50052", "hosts: [checkout]", "hosts: [till]", "protocol: GRPC", "protocol: GRPC\n  timeoutSec: 9").Replace(meshExample(t))))
 	squatter := classic("squatter").annotate(api.AnnotationIfExists, "replace")
 	w.seed(squatter.byHand(), dataflow.Running)
 	refused("replace what exists", w.apply(squatter.yaml()))

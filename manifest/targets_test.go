@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,9 +49,7 @@ func TestOurCRDsTakeWhatConfigConnectorsTake(t *testing.T) {
 			compare(field, ours.Properties[name], path+"."+name)
 		}
 	}
-	for _, kind := range api.Kinds() {
-		data, err := os.ReadFile(filepath.Join(kccData(t), "crds", kind.Name+".yaml"))
-		require.NoError(t, err)
+	for kind, data := range kccCRDs(t) {
 		var crd struct {
 			Spec struct {
 				Versions []struct {

@@ -28,6 +28,14 @@ type mutable struct {
 	size func(sdk.ClusterConfig) int64
 }
 
+// MutableFields gives the manifest paths that change in place, in the order of patching.
+func MutableFields() (paths []string) {
+	for _, field := range mutables {
+		paths = append(paths, field.path)
+	}
+	return paths
+}
+
 // mutables is in the order of patching: first what keeps the cluster alive, and last what may take an hour.
 var mutables = []mutable{
 	{path: lifecyclePath + ".autoDeleteTime", mask: "config.lifecycle_config.auto_delete_time", only: onlyLifecycle},

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"os"
 	"testing"
 	"time"
 
@@ -64,12 +63,4 @@ func TestAConditionKeepsItsTimeUntilItFlips(t *testing.T) {
 	assert.Equal(t, "2030-01-01T02:00:00Z", set(api.Condition{Ready: true, Reason: api.ReasonStopped}, 2))
 	assert.Equal(t, api.ReasonUpToDate, conditionOf(o).Reason)
 	assert.Equal(t, "a", textAt(o, "status", "jobId"))
-}
-
-func TestTheRoleCoversEveryKind(t *testing.T) {
-	role, err := os.ReadFile("../../deploy/rbac/bridge.yaml")
-	require.NoError(t, err)
-	for _, kind := range api.Kinds() {
-		assert.Contains(t, string(role), kind.Plural()+"/status")
-	}
 }

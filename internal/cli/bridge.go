@@ -60,7 +60,7 @@ cloud, and not when its Namespace or CRD is going too, or when too many go toget
 	set.StringVar(&config.Set, "set", "", "the `NAME` of the set that this cluster's objects belong to; keep it when the cluster is rebuilt")
 	set.StringVar(&config.Kubeconfig, "kubeconfig", "", "the cluster's kubeconfig `file` (default $KUBECONFIG, or the Pod's service account)")
 	set.StringVar(&config.LeaseNamespace, "lease-namespace", "default", "the `namespace` of the Lease by which replicas elect a leader")
-	set.StringVar(&flags.onRemove, "on-remove", "delete", "what deleting an object does to its cloud resource: delete or hold")
+	set.StringVar(&flags.onRemove, "on-remove", "delete", "the `effect` of deleting an object on its cloud resource: delete or hold")
 	set.IntVar(&config.MaxDeletes, "max-deletes", 5, "hold them all if more than `N` objects are deleted together")
 	set.DurationVar(&config.DeleteWait, "delete-wait", 30*time.Second, "how long a deletion waits for others that would count with it")
 	set.StringVar(&flags.listen, "listen", "", "serve /healthz and /readyz at this `address`")

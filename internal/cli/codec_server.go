@@ -41,7 +41,7 @@ proxy that authenticates. A web page may use it only if --allow-origin names it.
 			return a.runCodecServer(command.Context(), listen, origins)
 		},
 	}
-	command.Flags().StringVar(&listen, "listen", "127.0.0.1:8081", "`host:port` to listen on; port 0 picks a free one")
+	command.Flags().StringVar(&listen, "listen", "127.0.0.1:8081", "listen on this `host:port`; port 0 picks a free one")
 	withVariables.StringArrayVar(&origins, "allow-origin", nil, "the `origin` of a web UI that may call, such as http://localhost:8233; may be repeated")
 	advertiseVariables(withVariables)
 	command.Flags().AddFlagSet(withVariables)

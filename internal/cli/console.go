@@ -5,34 +5,22 @@ import (
 	"strings"
 
 	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest/computekind"
 )
 
-const (
-	consoleURL   = "https://console.cloud.google.com/"
-	balancerPage = "net-services/loadbalancing/"
-)
+const consoleURL = "https://console.cloud.google.com/"
 
-// consolePages gives, by collection, the Cloud console's page for a resource. Where that has no plain address,
-// it is the list that holds the resource. REGIONAL is regions/R/ or nothing.
-var consolePages = map[string]string{
-	"jobs":                  "dataflow/jobs/LOCATION/JOB",
-	"clusters":              "dataproc/clusters/NAME/monitoring",
-	"healthChecks":          "compute/healthChecks/details/REGIONALNAME",
-	"networkEndpointGroups": "compute/networkendpointgroups/list",
-	"addresses":             "networking/addresses/list",
-	"firewalls":             "networking/firewalls/details/NAME",
-	"backendServices":       balancerPage + "advanced/backendServices/details/REGIONALNAME",
-	"urlMaps":               balancerPage + "list/loadBalancers",
-	"targetHttpProxies":     balancerPage + "advanced/targetProxies/list",
-	"targetHttpsProxies":    balancerPage + "advanced/targetProxies/list",
-	"targetGrpcProxies":     balancerPage + "advanced/targetProxies/list",
-	"targetTcpProxies":      balancerPage + "advanced/targetProxies/list",
-	"forwardingRules":       balancerPage + "advanced/forwardingRules/list",
+// consolePage gives the Cloud console's page for a resource of a collection, with placeholders in capitals.
+func consolePage(collection string) string {
+	if kind := computekind.OfCollection(collection); kind != nil {
+		return kind.ConsolePage()
+	}
+	return map[string]string{"jobs": "dataflow/jobs/LOCATION/JOB", "clusters": "dataproc/clusters/NAME/monitoring"}[collection]
 }
 
 func consoleLink(status api.Status) string {
 	path, err := api.ParsePath(status.ID)
-	page := consolePages[path.Collection]
+	page := consolePage(path.Collection)
 	if err != nil || page == "" || path.Collection == "jobs" && status.JobID == "" {
 		return ""
 	}

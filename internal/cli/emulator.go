@@ -40,7 +40,7 @@ A Dataflow template is streaming unless its path holds "batch", "word_count" or
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&listen, "listen", "127.0.0.1:8085", "`host:port` to listen on; port 0 picks a free one")
+	flags.StringVar(&listen, "listen", "127.0.0.1:8085", "listen on this `host:port`; port 0 picks a free one")
 	flags.DurationVar(&cfg.Latency, "latency", 0, "delay added to every call")
 	flags.DurationVar(&cfg.Step, "step", defaultEmulatorStep, "how long each passing state or operation lasts")
 	flags.BoolVar(&cfg.NoQuota, "no-quota", false, "do not enforce Google's published quotas")

@@ -66,7 +66,7 @@ spec:
 
 func TestEveryKindHasAConsoleLink(t *testing.T) {
 	for _, kind := range api.Kinds() {
-		assert.NotEmpty(t, consolePages[kind.Collection], kind.Name)
+		assert.NotEmpty(t, consolePage(kind.Collection), kind.Name)
 	}
 	for id, want := range map[string]string{
 		"projects/shop/regions/us-east1/clusters/etl":     consoleURL + "dataproc/clusters/etl/monitoring?project=shop&region=us-east1",

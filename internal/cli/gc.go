@@ -63,7 +63,7 @@ the cluster: give it --kubeconfig or KUBECONFIG, or run it in the cluster.`,
 	flags := command.Flags()
 	flags.StringVarP(&c.request.Namespace, "namespace", "n", "", "look only in the Kubernetes namespace `NS` (default all)")
 	flags.DurationVar(&c.grace, "grace", api.DefaultGrace, "how long to wait between the two looks")
-	flags.StringVar((*string)(&c.request.Action), "action", string(api.CollectFinish), "what to do to an orphan: finish or delete")
+	flags.StringVar((*string)(&c.request.Action), "action", string(api.CollectFinish), "the `action` to take on an orphan: finish or delete")
 	flags.BoolVar(&c.request.DryRun, "dry-run", false, "report the first look at once, and change nothing")
 	flags.IntVar(&c.request.MaxCollect, "max-collect", api.DefaultMaxCollect, fmt.Sprintf("collect at most `N` Workloads in a sweep, up to %d", api.LargestMaxCollect))
 	flags.DurationVar(&c.every, "every", 0, "set a Schedule that sweeps this often, and exit; 0 removes it")

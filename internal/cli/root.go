@@ -59,6 +59,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	return a.exit(err)
 }
 
+// Commands gives the tree of commands, for the reference page.
+func Commands() *cobra.Command { return (&app{output: formatTable}).rootCommand() }
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hawser",

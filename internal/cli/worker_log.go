@@ -14,7 +14,7 @@ type logFlags struct {
 }
 
 func (f *logFlags) register(set *pflag.FlagSet) {
-	set.StringVar(&f.format, "log-format", "text", "how to write the log: text or json")
+	set.StringVar(&f.format, "log-format", "text", "the log's `format`: text or json")
 	set.TextVar(&f.level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
 }
 

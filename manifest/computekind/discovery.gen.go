@@ -3,7 +3,7 @@
 package computekind
 
 var collections = map[string]collection{
-	"healthChecks": {object: "HealthCheck", levels: map[string]map[string]Method{
+	"healthChecks": {object: "HealthCheck", names: map[string]string{"": "healthChecks", "regions": "regionHealthChecks"}, levels: map[string]map[string]Method{
 		"": {
 			"patch": {Verb: "patch"},
 		},
@@ -11,12 +11,12 @@ var collections = map[string]collection{
 			"patch": {Verb: "patch"},
 		},
 	}},
-	"networkEndpointGroups": {object: "NetworkEndpointGroup", levels: map[string]map[string]Method{
+	"networkEndpointGroups": {object: "NetworkEndpointGroup", names: map[string]string{"": "globalNetworkEndpointGroups", "regions": "regionNetworkEndpointGroups", "zones": "networkEndpointGroups"}, levels: map[string]map[string]Method{
 		"":        {},
 		"regions": {},
 		"zones":   {},
 	}},
-	"addresses": {object: "Address", levels: map[string]map[string]Method{
+	"addresses": {object: "Address", names: map[string]string{"": "globalAddresses", "regions": "addresses"}, levels: map[string]map[string]Method{
 		"": {
 			"setLabels": {Verb: "setLabels", NoRequestID: true},
 		},
@@ -24,12 +24,12 @@ var collections = map[string]collection{
 			"setLabels": {Verb: "setLabels"},
 		},
 	}},
-	"firewalls": {object: "Firewall", levels: map[string]map[string]Method{
+	"firewalls": {object: "Firewall", names: map[string]string{"": "firewalls"}, levels: map[string]map[string]Method{
 		"": {
 			"patch": {Verb: "patch"},
 		},
 	}},
-	"backendServices": {object: "BackendService", levels: map[string]map[string]Method{
+	"backendServices": {object: "BackendService", names: map[string]string{"": "backendServices", "regions": "regionBackendServices"}, levels: map[string]map[string]Method{
 		"": {
 			"patch":                 {Verb: "patch"},
 			"setEdgeSecurityPolicy": {Verb: "setEdgeSecurityPolicy", Argument: "securityPolicy"},
@@ -40,7 +40,7 @@ var collections = map[string]collection{
 			"setSecurityPolicy": {Verb: "setSecurityPolicy", Argument: "securityPolicy"},
 		},
 	}},
-	"urlMaps": {object: "UrlMap", levels: map[string]map[string]Method{
+	"urlMaps": {object: "UrlMap", names: map[string]string{"": "urlMaps", "regions": "regionUrlMaps"}, levels: map[string]map[string]Method{
 		"": {
 			"patch": {Verb: "patch"},
 		},
@@ -48,7 +48,7 @@ var collections = map[string]collection{
 			"patch": {Verb: "patch"},
 		},
 	}},
-	"targetHttpProxies": {object: "TargetHttpProxy", levels: map[string]map[string]Method{
+	"targetHttpProxies": {object: "TargetHttpProxy", names: map[string]string{"": "targetHttpProxies", "regions": "regionTargetHttpProxies"}, levels: map[string]map[string]Method{
 		"": {
 			"patch":     {Verb: "patch"},
 			"setUrlMap": {Verb: "setUrlMap", Argument: "urlMap", Unscoped: true},
@@ -57,7 +57,7 @@ var collections = map[string]collection{
 			"setUrlMap": {Verb: "setUrlMap", Argument: "urlMap"},
 		},
 	}},
-	"targetHttpsProxies": {object: "TargetHttpsProxy", levels: map[string]map[string]Method{
+	"targetHttpsProxies": {object: "TargetHttpsProxy", names: map[string]string{"": "targetHttpsProxies", "regions": "regionTargetHttpsProxies"}, levels: map[string]map[string]Method{
 		"": {
 			"patch":              {Verb: "patch"},
 			"setCertificateMap":  {Verb: "setCertificateMap", Argument: "certificateMap"},
@@ -72,19 +72,19 @@ var collections = map[string]collection{
 			"setUrlMap":          {Verb: "setUrlMap", Argument: "urlMap"},
 		},
 	}},
-	"targetGrpcProxies": {object: "TargetGrpcProxy", levels: map[string]map[string]Method{
+	"targetGrpcProxies": {object: "TargetGrpcProxy", names: map[string]string{"": "targetGrpcProxies"}, levels: map[string]map[string]Method{
 		"": {
 			"patch": {Verb: "patch"},
 		},
 	}},
-	"targetTcpProxies": {object: "TargetTcpProxy", levels: map[string]map[string]Method{
+	"targetTcpProxies": {object: "TargetTcpProxy", names: map[string]string{"": "targetTcpProxies", "regions": "regionTargetTcpProxies"}, levels: map[string]map[string]Method{
 		"": {
 			"setBackendService": {Verb: "setBackendService", Argument: "service"},
 			"setProxyHeader":    {Verb: "setProxyHeader", Argument: "proxyHeader"},
 		},
 		"regions": {},
 	}},
-	"forwardingRules": {object: "ForwardingRule", levels: map[string]map[string]Method{
+	"forwardingRules": {object: "ForwardingRule", names: map[string]string{"": "globalForwardingRules", "regions": "forwardingRules"}, levels: map[string]map[string]Method{
 		"": {
 			"patch":     {Verb: "patch"},
 			"setLabels": {Verb: "setLabels", NoRequestID: true},

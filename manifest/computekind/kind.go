@@ -1,7 +1,7 @@
 // Package computekind maps Config Connector's Compute kinds to the Compute API, field by field and in both directions.
 // What the API has comes from its discovery documents; table.go holds where Config Connector differs.
 //
-// To add a kind, list it in package api, give it a row in table.go, and run go generate.
+// To add a kind, give it a row in table.go and run `make generate`. CONTRIBUTING.md has an example.
 package computekind
 
 //go:generate go run ./internal/generate
@@ -34,9 +34,11 @@ type Method struct {
 // Patch is the verb that takes a JSON merge patch.
 const Patch = "patch"
 
-// collection is what the discovery documents say of a kind: its schema, and its methods by level and verb.
+// collection is what the discovery documents say of a kind: its schema, its names by level, and its methods by
+// level and verb.
 type collection struct {
 	object string
+	names  map[string]string
 	levels map[string]map[string]Method
 }
 
@@ -54,8 +56,12 @@ type Traits struct {
 	Status map[string]string
 }
 
-// row is how Config Connector's kind differs from the API's resource.
+// row names a kind, and says how Config Connector's differs from the API's resource.
 type row struct {
+	name, collection string
+	labelled         bool
+	// console is described at Kind.ConsolePage.
+	console string
 	Traits
 	// edits is keyed by the API's schema and field, and choices and rivals by its schema.
 	edits   map[string]Field
@@ -81,11 +87,9 @@ type Kind struct {
 }
 
 var kinds = func() (built []*Kind) {
-	for _, kind := range api.Kinds() {
-		if kind.Service != api.Compute {
-			continue
-		}
-		r, known := table[kind.Name], collections[kind.Collection]
+	for _, r := range table {
+		kind := api.Kind{Name: r.name, Service: api.Compute, Collection: r.collection, Labelled: r.labelled}
+		known := collections[r.collection]
 		next := &Kind{Kind: kind, Traits: r.Traits, Spec: &Field{Name: "spec", Type: Object}, row: r}
 		if next.Levels == nil {
 			next.Levels = slices.Sorted(maps.Keys(known.levels))
@@ -113,6 +117,13 @@ func find(matches func(*Kind) bool) *Kind {
 	}
 	return nil
 }
+
+// ConsolePage is the path of a resource's page in the Cloud console or, where that has no plain address, of the list
+// that holds it. NAME stands for the resource's name, and REGIONAL for regions/R/ or nothing.
+func (k *Kind) ConsolePage() string { return k.row.console }
+
+// APIName is what the API and its IAM permissions call the collection at a level, such as regionUrlMaps.
+func (k *Kind) APIName(level string) string { return collections[k.Collection].names[level] }
 
 // MethodFor gives the call that changes one of the API's top-level fields. A fixed field has none.
 func (k *Kind) MethodFor(level, field string) (Method, bool) {

@@ -2,9 +2,12 @@ package computekind
 
 import "encoding/json"
 
-var table = map[string]row{
-	"ComputeHealthCheck": {
-		Traits: Traits{ServesRegions: true, Status: status("type", "type")},
+// table is in dependency order: a kind refers only to kinds before it. After a change, run `make generate`.
+var table = []row{
+	{
+		name: "ComputeHealthCheck", collection: "healthChecks",
+		console: "compute/healthChecks/details/REGIONALNAME",
+		Traits:  Traits{ServesRegions: true, Status: status("type", "type")},
 		edits: with(probeDefaults(), map[string]Field{
 			"HealthCheck.type":               {omitted: true},
 			"HealthCheck.grpcHealthCheck":    {Selects: "GRPC"},
@@ -22,7 +25,9 @@ var table = map[string]row{
 		choices: map[string][]Choice{"HealthCheck": {{Names: probes, Required: true}}},
 		rivals:  with(probeRivals(), map[string][]Rival{"HealthCheck": exclusive(probes...)}),
 	},
-	"ComputeNetworkEndpointGroup": {
+	{
+		name: "ComputeNetworkEndpointGroup", collection: "networkEndpointGroups",
+		console: "compute/networkendpointgroups/list",
 		Traits:  Traits{Levels: []string{Zonal}, Status: map[string]string{"size": "size"}},
 		patched: []string{},
 		edits: map[string]Field{
@@ -31,7 +36,9 @@ var table = map[string]row{
 			"NetworkEndpointGroup.networkEndpointType": {Defaults: everywhere("GCE_VM_IP_PORT")},
 		},
 	},
-	"ComputeAddress": {
+	{
+		name: "ComputeAddress", collection: "addresses", labelled: true,
+		console: "networking/addresses/list",
 		Traits:  Traits{Status: status("labelFingerprint", "labelFingerprint", "users", "users", "observedState.address", "address")},
 		patched: []string{},
 		edits: map[string]Field{
@@ -43,9 +50,11 @@ var table = map[string]row{
 			"Address.subnetwork":   reference("ComputeSubnetwork"),
 		},
 	},
-	"ComputeFirewall": {
-		Traits: Traits{Unlocated: true, Status: status()},
-		fixed:  []string{"direction"},
+	{
+		name: "ComputeFirewall", collection: "firewalls",
+		console: "networking/firewalls/details/NAME",
+		Traits:  Traits{Unlocated: true, Status: status()},
+		fixed:   []string{"direction"},
 		edits: map[string]Field{
 			"Firewall.allowed":               {Name: "allow", Key: []string{"IPProtocol", "ports"}},
 			"Firewall.allowed.IPProtocol":    {Name: "protocol", Form: AnyCase, Required: true},
@@ -60,7 +69,9 @@ var table = map[string]row{
 		choices: map[string][]Choice{"Firewall": {{Names: []string{"allow", "deny"}, Required: true}}},
 		rivals:  map[string][]Rival{"Firewall": exclusive("allowed", "denied")},
 	},
-	"ComputeBackendService": {
+	{
+		name: "ComputeBackendService", collection: "backendServices",
+		console: balancerPage + "advanced/backendServices/details/REGIONALNAME",
 		Traits:  Traits{Status: status("fingerprint", "fingerprint", "generatedId", "id")},
 		fixed:   []string{"loadBalancingScheme"},
 		setters: map[string]string{"securityPolicy": "setSecurityPolicy", "edgeSecurityPolicy": "setEdgeSecurityPolicy"},
@@ -102,8 +113,10 @@ var table = map[string]row{
 			"CacheKeyPolicy": exclusive("queryStringBlacklist", "queryStringWhitelist"),
 		},
 	},
-	"ComputeURLMap": {
-		Traits: Traits{Status: status("fingerprint", "fingerprint", "mapId", "id")},
+	{
+		name: "ComputeURLMap", collection: "urlMaps",
+		console: balancerPage + "list/loadBalancers",
+		Traits:  Traits{Status: status("fingerprint", "fingerprint", "mapId", "id")},
 		edits: map[string]Field{
 			"UrlMap.defaultService":                        serviceOrBucket,
 			"UrlMap.hostRules":                             {Name: "hostRule", Key: []string{"hosts"}},
@@ -140,15 +153,19 @@ var table = map[string]row{
 			"HttpRedirectAction": exclusive("pathRedirect", "prefixRedirect"),
 		},
 	},
-	"ComputeTargetHTTPProxy": {
+	{
+		name: "ComputeTargetHTTPProxy", collection: "targetHttpProxies",
+		console: proxiesPage,
 		Traits:  Traits{Status: status("proxyId", "id")},
 		patched: []string{},
 		setters: map[string]string{"urlMap": "setUrlMap"},
 		edits:   map[string]Field{"TargetHttpProxy.urlMap": required(reference("ComputeURLMap"))},
 	},
-	"ComputeTargetHTTPSProxy": {
-		Traits: Traits{Status: status("proxyId", "id", "observedState.fingerprint", "fingerprint")},
-		fixed:  []string{"description", "proxyBind", "httpKeepAliveTimeoutSec", "serverTlsPolicy"},
+	{
+		name: "ComputeTargetHTTPSProxy", collection: "targetHttpsProxies",
+		console: proxiesPage,
+		Traits:  Traits{Status: status("proxyId", "id", "observedState.fingerprint", "fingerprint")},
+		fixed:   []string{"description", "proxyBind", "httpKeepAliveTimeoutSec", "serverTlsPolicy"},
 		edits: map[string]Field{
 			"TargetHttpsProxy.urlMap":          required(reference("ComputeURLMap")),
 			"TargetHttpsProxy.certificateMap":  reference("CertificateManagerCertificateMap"),
@@ -161,12 +178,16 @@ var table = map[string]row{
 			},
 		},
 	},
-	"ComputeTargetGRPCProxy": {
-		Traits: Traits{Unlocated: true, Status: status("fingerprint", "fingerprint", "selfLinkWithId", "selfLinkWithId")},
-		fixed:  []string{"validateForProxyless"},
-		edits:  map[string]Field{"TargetGrpcProxy.urlMap": required(reference("ComputeURLMap"))},
+	{
+		name: "ComputeTargetGRPCProxy", collection: "targetGrpcProxies",
+		console: proxiesPage,
+		Traits:  Traits{Unlocated: true, Status: status("fingerprint", "fingerprint", "selfLinkWithId", "selfLinkWithId")},
+		fixed:   []string{"validateForProxyless"},
+		edits:   map[string]Field{"TargetGrpcProxy.urlMap": required(reference("ComputeURLMap"))},
 	},
-	"ComputeTargetTCPProxy": {
+	{
+		name: "ComputeTargetTCPProxy", collection: "targetTcpProxies",
+		console: proxiesPage,
 		Traits:  Traits{LocationOptional: true, Status: status("proxyId", "id")},
 		patched: []string{},
 		setters: map[string]string{"service": "setBackendService", "proxyHeader": "setProxyHeader"},
@@ -175,7 +196,9 @@ var table = map[string]row{
 			"TargetTcpProxy.proxyHeader": {Defaults: everywhere("NONE"), Implied: "NONE"},
 		},
 	},
-	"ComputeForwardingRule": {
+	{
+		name: "ComputeForwardingRule", collection: "forwardingRules", labelled: true,
+		console: balancerPage + "advanced/forwardingRules/list",
 		Traits: Traits{LabelsAfterCreate: true, Status: status("labelFingerprint", "labelFingerprint", "target", "target",
 			"baseForwardingRule", "baseForwardingRule", "serviceName", "serviceName",
 			"pscConnectionId", "pscConnectionId", "pscConnectionStatus", "pscConnectionStatus")},

@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+const (
+	balancerPage = "net-services/loadbalancing/"
+	proxiesPage  = balancerPage + "advanced/targetProxies/list"
+)
+
 const useServiceAttachment = "Hawser does not read that service; write its attachment's path under serviceAttachmentRef.external"
 
 var (

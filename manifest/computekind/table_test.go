@@ -17,9 +17,10 @@ func hasProperty(object, path string) bool {
 
 // A misspelt name in a row would otherwise do nothing.
 func TestEveryRowNamesOnlyWhatTheAPIHas(t *testing.T) {
-	assert.Len(t, table, len(kinds))
 	for _, kind := range kinds {
 		root := collections[kind.Collection].object
+		_, takesLabels := kind.MethodFor(kind.Levels[0], "labels")
+		assert.Equal(t, takesLabels, kind.Labelled, "labelled, of %s", kind.Name)
 		for key := range kind.row.edits {
 			dot := strings.LastIndex(key, ".")
 			assert.True(t, hasProperty(key[:dot], key[dot+1:]), key)

@@ -1,4 +1,5 @@
-// Command generate writes what Google's discovery documents say of the Compute collections in api.Kinds.
+// Command generate writes what follows from the table of Compute kinds: what Google's discovery documents say of
+// their collections, and their list for package api, which cannot import the table.
 package main
 
 import (
@@ -16,10 +17,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/manifest/computekind"
 )
 
-const output = "discovery.gen.go"
+// outputs gives each file's generator, by its path from package computekind.
+var outputs = map[string]func() ([]byte, error){"discovery.gen.go": generateDiscovery, "../../api/kinds.gen.go": generateKinds}
 
 type discovery struct {
 	Schemas   map[string]*schema
@@ -43,13 +45,25 @@ type method struct {
 }
 
 func main() {
-	source, err := generate()
-	if err == nil {
-		err = os.WriteFile(output, source, 0o644)
+	for path, generate := range outputs {
+		source, err := generate()
+		if err == nil {
+			err = os.WriteFile(path, source, 0o644)
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
 	}
-	if err != nil {
-		log.Fatal(err)
+}
+
+func generateKinds() ([]byte, error) {
+	out := bytes.NewBufferString("// Code generated from manifest/computekind/table.go by go generate. DO NOT EDIT.\n\n" +
+		"package api\n\nvar computeKinds = []Kind{\n")
+	for _, kind := range computekind.All() {
+		fmt.Fprintf(out, "{%q, Compute, %q, %t},\n", kind.Name, kind.Collection, kind.Labelled)
 	}
+	out.WriteString("}\n")
+	return format.Source(out.Bytes())
 }
 
 func read(version string) (document discovery, err error) {
@@ -70,7 +84,7 @@ type generator struct {
 	objects map[string]string
 }
 
-func generate() ([]byte, error) {
+func generateDiscovery() ([]byte, error) {
 	stable, stableErr := read("v1")
 	beta, betaErr := read("v0.beta")
 	if err := cmp.Or(stableErr, betaErr); err != nil {
@@ -80,9 +94,9 @@ func generate() ([]byte, error) {
 	var out bytes.Buffer
 	out.WriteString("// Code generated from Google's discovery documents by go generate. DO NOT EDIT.\n\n" +
 		"package computekind\n\nvar collections = map[string]collection{\n")
-	for _, kind := range api.Kinds() {
-		if kind.Service == api.Compute {
-			g.collection(&out, kind.Collection)
+	for _, kind := range computekind.All() {
+		if err := g.collection(&out, kind.Collection); err != nil {
+			return nil, fmt.Errorf("%s: %w", kind.Name, err)
 		}
 	}
 	out.WriteString("}\n\nvar objects = map[string][]property{\n")
@@ -95,16 +109,19 @@ func generate() ([]byte, error) {
 
 var insertPath = regexp.MustCompile(`^projects/\{project\}/(?:global|(regions|zones)/\{\w+\})/(\w+)$`)
 
-func (g generator) collection(out *bytes.Buffer, name string) {
+func (g generator) collection(out *bytes.Buffer, name string) error {
 	var root string
-	levels := map[string]map[string]method{}
-	for _, resource := range g.stable.Resources {
+	levels, names := map[string]map[string]method{}, map[string]string{}
+	for apiName, resource := range g.stable.Resources {
 		if found := insertPath.FindStringSubmatch(resource.Methods["insert"].Path); found != nil && found[2] == name {
-			root, levels[found[1]] = resource.Methods["insert"].Request.Ref, resource.Methods
+			root, levels[found[1]], names[found[1]] = resource.Methods["insert"].Request.Ref, resource.Methods, apiName
 		}
 	}
+	if root == "" {
+		return fmt.Errorf("the Compute API has no collection %q; spell it as in a resource's selfLink", name)
+	}
 	g.object(root, g.beta.Schemas[root], g.stable.Schemas[root])
-	fmt.Fprintf(out, "%q: {object: %q, levels: map[string]map[string]Method{\n", name, root)
+	fmt.Fprintf(out, "%q: {object: %q, names: %#v, levels: map[string]map[string]Method{\n", name, root, names)
 	for _, level := range slices.Sorted(maps.Keys(levels)) {
 		fmt.Fprintf(out, "%q: {\n", level)
 		for _, verb := range slices.Sorted(maps.Keys(levels[level])) {
@@ -115,6 +132,7 @@ func (g generator) collection(out *bytes.Buffer, name string) {
 		out.WriteString("},\n")
 	}
 	out.WriteString("}},\n")
+	return nil
 }
 
 func (g generator) method(verb string, m method) string {

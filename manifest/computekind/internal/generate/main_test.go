@@ -1,17 +1,18 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hawser-dev/hawser/internal/testtool"
 )
 
-func TestGeneratedFileIsCurrent(t *testing.T) {
-	source, err := generate()
-	require.NoError(t, err)
-	committed, err := os.ReadFile(filepath.Join("..", "..", output))
-	require.NoError(t, err)
-	require.True(t, string(source) == string(committed), "run go generate ./manifest/computekind")
+func TestGeneratedFilesAreCurrent(t *testing.T) {
+	for path, generate := range outputs {
+		source, err := generate()
+		require.NoError(t, err)
+		testtool.CheckGenerated(t, filepath.Join("..", "..", path), source)
+	}
 }
