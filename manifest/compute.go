@@ -72,7 +72,9 @@ func computeValue(field *computekind.Field) *schema {
 		if len(field.Enum) > 0 {
 			text.values = field.Enum
 		} else if field.Target != "" {
-			text.form = &externalRule
+			text.form = externalRule.check
+		} else {
+			text.form = networkForm(field)
 		}
 		return text
 	}

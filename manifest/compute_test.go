@@ -40,6 +40,14 @@ func TestBadComputeManifestsAreNamedByField(t *testing.T) {
 		{"URLMap", here + "hostRule: [{hosts: [a], pathMatcher: b}], pathMatcher: [{name: c}]", "spec.hostRule[0].pathMatcher: no path matcher is named"},
 		{"URLMap", here + "defaultService: {backendServiceRef: {name: a}, backendBucketRef: {name: b}}", "cannot stand beside backendBucketRef"},
 		{"ForwardingRule", here + "target: {redisClusterServiceAttachment: {redisClusterRef: {name: r}}}", "redisClusterServiceAttachment: Hawser does not read"},
+		{"ForwardingRule", here + "portRange: eighty", `spec.portRange: "eighty" is not a port`},
+		{"ForwardingRule", here + "portRange: 90-80", "is not a port"},
+		{"ForwardingRule", here + "ports: [80, 65536]", "spec.ports[1]: "},
+		{"ForwardingRule", here + "sourceIpRanges: [10.0.0/8]", "spec.sourceIpRanges[0]: "},
+		{"Firewall", "networkRef: {external: n}, deny: [{protocol: tcp, ports: ['80,443']}]", "spec.deny[0].ports[0]: "},
+		{"Firewall", "networkRef: {external: n}, allow: [{protocol: tcp}], sourceRanges: ['::/0', 10.0.0.1, 10.0.0.0/33]", "spec.sourceRanges[2]: "},
+		{"Firewall", "networkRef: {external: n}, allow: [{protocol: tcp}], destinationRanges: [any]", "is not an IP address or a CIDR range"},
+		{"Address", here + "address: 10.0.0.256", "spec.address: "},
 		{"HealthChek", here, `did you mean "ComputeHealthCheck"?`},
 	} {
 		loaded := loadCompute(computeDoc(c.kind, "x", c.spec))

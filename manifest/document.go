@@ -71,6 +71,10 @@ func (d *document) identify() {
 			d.root.shape)
 		return
 	}
+	if d.root.get("LAST DEPLOYED") != nil {
+		d.fail(d.root.line, "", useHelmTemplate)
+		return
+	}
 	d.object = api.Object{
 		Kind:      printable(shorten(d.root.textAt("kind"))),
 		Namespace: printable(cmp.Or(d.root.textAt("metadata", "namespace"), defaultNamespace)),
@@ -82,7 +86,7 @@ func (d *document) identify() {
 	}
 	for _, field := range []string{"apiVersion", "kind"} {
 		if value := d.root.get(field); value.omitted() || !value.is(scalar) {
-			d.failAt(field, "this is missing; every manifest starts with apiVersion and kind")
+			d.reportMissing(field)
 		} else {
 			d.checkVariables(value, field)
 		}
@@ -92,6 +96,18 @@ func (d *document) identify() {
 	} else {
 		d.checkUnmanagedKind()
 	}
+}
+
+// reportMissing points at the key that was meant for apiVersion or kind, if there is one.
+func (d *document) reportMissing(field string) {
+	for _, other := range d.root.members {
+		visible := strings.TrimFunc(other.key, isInvisible)
+		if other.key != field && closest(visible, []string{field}) != "" {
+			d.fail(other.line, field, "this is missing; write it in place of %s", quote(other.key))
+			return
+		}
+	}
+	d.failAt(field, "this is missing; every manifest starts with apiVersion and kind")
 }
 
 // olderVersions are read with the current schema, so a field that has since changed is reported.
@@ -108,15 +124,20 @@ func (d *document) checkAPIVersion(apiVersion string) {
 	}
 }
 
+func managedKinds() []string {
+	var names []string
+	for _, kind := range api.Kinds() {
+		names = append(names, kind.Name)
+	}
+	return names
+}
+
 // checkUnmanagedKind keeps a typo from getting a document skipped, and so its resource pruned.
 func (d *document) checkUnmanagedKind() {
 	if _, known := targetKinds[d.object.Kind]; known || !strings.HasSuffix(d.group, kccGroupSuffix) {
 		return
 	}
-	var managed []string
-	for _, kind := range api.Kinds() {
-		managed = append(managed, kind.Name)
-	}
+	managed := managedKinds()
 	lookAlike := strings.ContainsFunc(d.object.Kind, func(r rune) bool { return r > unicode.MaxASCII })
 	// Hawser manages every kind in Dataflow's group.
 	if lookAlike || closest(d.object.Kind, managed) != "" || d.group == string(api.Dataflow)+kccGroupSuffix {
@@ -124,13 +145,13 @@ func (d *document) checkUnmanagedKind() {
 	}
 }
 
-// checkVariables reports each ${NAME?} that was given no value.
+// checkVariables reports each ${NAME?} that was given no value, and each expression that Helm has not rendered.
 func (d *document) checkVariables(value *node, path string) {
 	if value == nil || d.full() {
 		return
 	}
 	if value.unset != "" {
-		d.fail(value.line, path, "${%s?} has no value; pass --var %[1]s=VALUE", shorten(value.unset))
+		d.fail(value.line, path, "%s", value.unset)
 	}
 	if !value.unsetBelow {
 		return

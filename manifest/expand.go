@@ -15,7 +15,11 @@ const (
 	nodeBytes = 4
 )
 
-var variable = regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_.-]*\??\}`)
+var (
+	variable = regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_.-]*\??\}`)
+	// helmExpression leaves other text in double braces alone, because a job's parameter may be a template of its own.
+	helmExpression = regexp.MustCompile(`\{\{(([^}]*[-\s($])?\.(Values|Release|Chart)\.|-?\s*include ")`)
+)
 
 // expander turns parsed YAML into nodes.
 type expander struct {
@@ -101,6 +105,9 @@ func (e *expander) fillScalar(to *node, from *yaml.Node) {
 		e.fail(from, "YAML tags are not supported; write the value as text, in quotes if it starts with !")
 	}
 	to.shape, to.text = scalar, from.Value
+	if strings.Contains(to.text, "{{") && helmExpression.MatchString(to.text) {
+		to.unset = "this holds an expression of Helm's; " + renderFirst
+	}
 	if strings.Contains(to.text, "${") {
 		e.substitute(to, from)
 	}
@@ -115,7 +122,7 @@ func (e *expander) substitute(to *node, from *yaml.Node) {
 		value, given := e.vars[name]
 		if !given {
 			if required && to.unset == "" {
-				to.unset = name
+				to.unset = fmt.Sprintf("${%s?} has no value; pass --var %[1]s=VALUE", shorten(name))
 			}
 			return placeholder
 		}

@@ -66,6 +66,12 @@ func (d *document) checkEnvelope() {
 			d.fail(field.line, field.key, "unknown field; indent it under metadata")
 		case d.kind.spec.fields[field.key] != nil:
 			d.fail(field.line, field.key, "unknown field; indent it under spec")
+		case field.key == "NOTES":
+			d.fail(field.line, field.key, useHelmTemplate)
+		case field.key == "sops":
+			d.fail(field.line, field.key, "the file is encrypted; use: sops decrypt FILE | hawser apply -f -")
+		case strings.HasPrefix(field.key, "x-") || strings.HasPrefix(field.key, "."):
+			d.fail(field.line, shorten(field.key), "unknown field; if it holds an anchor, put that where its value is first used")
 		default:
 			d.fail(field.line, shorten(field.key), "unknown field; %s", suggest(field.key, topLevelFields))
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/hawser-dev/hawser/api"
@@ -52,9 +53,13 @@ func (l Loaded) Err() error {
 	return errors.New(joinProblems(l.Problems, "\n"))
 }
 
-// Load reads and validates sources. Its result depends on its arguments alone, so workflows may call it.
+// Load reads and validates sources. Its result depends on its arguments alone.
 func Load(sources []Source, options Options) Loaded {
-	input := reader{expander: expander{vars: options.Vars}, strict: options.Strict}
+	return load(sources, options, runtime.GOMAXPROCS(0)-1)
+}
+
+func load(sources []Source, options Options, extraParsers int) Loaded {
+	input := reader{expander: expander{vars: options.Vars}, strict: options.Strict, extraParsers: extraParsers}
 	input.read(sources)
 	if input.refusal != nil {
 		return refused(*input.refusal)
@@ -76,6 +81,7 @@ func Load(sources []Source, options Options) Loaded {
 }
 
 // LoadJSON loads the manifests of a workflow's input: a string of YAML, one object, or a list of objects.
+// It starts no goroutine, so workflows may call it.
 func LoadJSON(manifests json.RawMessage, options Options) Loaded {
 	data := bytes.TrimSpace(manifests)
 	if len(data) == 0 || string(data) == "null" {
@@ -85,7 +91,7 @@ func LoadJSON(manifests json.RawMessage, options Options) Loaded {
 	if data[0] == '"' && json.Unmarshal(data, &text) == nil {
 		data = []byte(text)
 	}
-	return Load([]Source{{Name: "manifests", Data: data}}, options)
+	return load([]Source{{Name: "manifests", Data: data}}, options, 0)
 }
 
 // refused is the result for an input that is refused as a whole.
@@ -140,8 +146,8 @@ func (l *loader) load(doc *document) {
 	case len(doc.problems) > 0:
 	case l.options.Strict:
 		doc.failAt("kind", "Hawser does not manage %s; remove the document, or leave out --strict", doc.object.Kind)
-	case doc.object.Kind == "Kustomization" && doc.group == "kustomize.config.k8s.io":
-		doc.warn(doc.root.line, "", "Hawser does not run Kustomize; use: kustomize build FOLDER | hawser apply -f -")
+	case doc.group == kustomizeGroup:
+		doc.warn(doc.root.line, "", runKustomize)
 	}
 	l.Warnings = append(l.Warnings, doc.warnings...)
 	switch {

@@ -23,9 +23,9 @@ type node struct {
 	text    string
 	members []member
 	items   []*node
-	// unset is the first required variable in text, or in one of the keys, that has no value.
+	// unset describes the first placeholder in text, or in one of the keys, that had to be filled in and was not.
 	unset string
-	// unsetBelow is true when a value under this one has such a variable.
+	// unsetBelow is true when a value under this one has such a placeholder.
 	unsetBelow bool
 	// size is roughly the bytes that the value takes when written out, and height its levels of nesting.
 	size, height int

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,7 +25,8 @@ const stdinName = "<stdin>"
 // ReadPaths reads files, folders and "-" for stdin. In a folder it takes every .yaml, .yml and .json file at any
 // depth, in name order, and leaves out hidden entries and node_modules. A file that is reached twice is read once.
 func ReadPaths(paths []string, stdin io.Reader) ([]Source, error) {
-	reader := pathReader{seen: map[string]bool{}}
+	workingFolder, _ := os.Getwd() // without one, no relative path can be read anyway
+	reader := pathReader{seen: map[string]bool{}, workingFolder: workingFolder}
 	for _, path := range paths {
 		if path == "-" {
 			reader.readStdin(stdin)
@@ -44,9 +46,10 @@ func ReadPaths(paths []string, stdin io.Reader) ([]Source, error) {
 }
 
 type pathReader struct {
-	sources  []Source
-	failures []error
-	seen     map[string]bool
+	sources       []Source
+	failures      []error
+	seen          map[string]bool
+	workingFolder string
 	// reached counts the files found and the places passed over because they had been read before.
 	reached int
 	bytes   int
@@ -55,9 +58,28 @@ type pathReader struct {
 func (r *pathReader) fail(path string, err error) {
 	var pathError *fs.PathError
 	if errors.As(err, &pathError) {
-		err = fmt.Errorf("%w; check the path and its permissions", pathError.Err)
+		err = fmt.Errorf("%w; %s", pathError.Err, pathRemedy(path, err))
 	}
-	r.failures = append(r.failures, fmt.Errorf("%s: %w", printable(path), err))
+	r.failures = append(r.failures, fmt.Errorf("%s: %w", cmp.Or(printable(path), `""`), err))
+}
+
+// pathRemedy knows the paths that a shell or kubectl would have made sense of.
+func pathRemedy(path string, err error) string {
+	switch target, _ := os.Readlink(path); {
+	case errors.Is(err, fs.ErrPermission):
+		return "check its permissions"
+	case target != "":
+		return "it is a link to " + quote(target) + ", so mend or remove the link"
+	case path == "":
+		return "the path is empty, perhaps from a variable that is not set"
+	case strings.Contains(path, "://"):
+		return "Hawser reads no URL, so download the file first"
+	case strings.HasPrefix(path, "~"):
+		return "the shell did not expand the ~, so write $HOME"
+	case strings.ContainsAny(path, "*?,"):
+		return "Hawser expands no pattern or list, so name the folder, or each path by itself"
+	}
+	return "check the path"
 }
 
 func (r *pathReader) readStdin(stdin io.Reader) {
@@ -90,8 +112,8 @@ func (r *pathReader) visit(path string, inFolder bool) {
 
 // firstVisit goes by the real path, which is what ends a loop of symbolic links.
 func (r *pathReader) firstVisit(path string) bool {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
+	if !filepath.IsAbs(path) {
+		path = within(r.workingFolder, path)
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
@@ -108,7 +130,7 @@ func (r *pathReader) readFolder(path string) {
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" {
-			r.visit(filepath.Join(path, name), true)
+			r.visit(within(path, name), true)
 		}
 	}
 }
@@ -138,6 +160,15 @@ func (r *pathReader) read(source Source, from io.Reader) {
 		source.Data = data
 		r.sources = append(r.sources, source)
 	}
+}
+
+// within differs from filepath.Join in keeping "link/..", which is not the folder that holds the link.
+func within(folder, name string) string {
+	const separator = string(filepath.Separator)
+	if folder == "." {
+		return name
+	}
+	return strings.TrimSuffix(folder, separator) + separator + name
 }
 
 func hasManifestExtension(path string) bool {

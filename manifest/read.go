@@ -1,17 +1,18 @@
 package manifest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // reader turns sources into identified documents.
 type reader struct {
-	expander  expander
-	strict    bool
-	documents []*document
-	warnings  []Problem
+	expander expander
+	strict   bool
+	// extraParsers is how many goroutines may be started.
+	extraParsers int
+	documents    []*document
+	warnings     []Problem
 	// sawList is true once the input has said something, even if only that a list is empty.
 	sawList bool
 	// refusal is the limit that the request as a whole has passed.
@@ -24,14 +25,16 @@ func (r *reader) refuse(file string, line int, message string) {
 	}
 }
 
+// batchSize bounds the parsed text that is held at once, and the work that a refusal wastes.
+const batchSize = 256
+
 func (r *reader) read(sources []Source) {
-	chunks := r.split(sources)
-	for i, source := range sources {
-		for _, chunk := range chunks[i] {
-			if r.refusal != nil {
-				return
-			}
-			r.readChunk(source, chunk)
+	for batch := range slices.Chunk(r.split(sources), batchSize) {
+		if r.refusal != nil {
+			return
+		}
+		for i, result := range parseAll(batch, r.extraParsers) {
+			r.readChunk(batch[i], result)
 		}
 	}
 	if len(sources) > 0 && len(r.documents) == 0 && !r.sawList {
@@ -40,35 +43,45 @@ func (r *reader) read(sources []Source) {
 }
 
 // split checks the limits that need no parsing, over all sources, before any time goes into one of them.
-func (r *reader) split(sources []Source) [][]chunk {
-	chunks := make([][]chunk, len(sources))
-	size, count := 0, 0
-	for i, source := range sources {
+func (r *reader) split(sources []Source) (chunks []chunk) {
+	size, count, prepared := 0, 0, 0
+	for i := range sources {
+		source := &sources[i]
 		if size += len(source.Data); size > maxInputBytes {
 			r.refuse(source.Name, 0, tooMuchInput)
-			break
+			return nil
 		}
-		text, failure := decodeText(source.Data)
-		if failure != nil {
-			r.unreadable(source, *failure)
-		}
-		if r.mayLeaveOut(source) && strings.TrimSpace(text) != "" && !manifestWord.MatchString(text) {
-			r.leaveOut(source, 0)
-			continue
-		}
-		chunks[i] = splitDocuments(text, maxDocuments-count)
-		for _, chunk := range chunks[i] {
+		for _, chunk := range splitDocuments(source, r.textOf(source), maxDocuments-count) {
 			count += max(1, chunk.countItems())
-		}
-		if count > maxDocuments {
-			r.refuse(source.Name, chunks[i][len(chunks[i])-1].offset+1, tooManyDocuments)
-			break
+			switch prepared += chunk.leastPreparedBytes(); {
+			case count > maxDocuments:
+				r.refuse(source.Name, chunk.offset+1, tooManyDocuments)
+				return nil
+			case prepared > maxPreparedBytes:
+				r.refuse(source.Name, chunk.offset+1, tooMuchPrepared)
+				return nil
+			}
+			chunks = append(chunks, chunk)
 		}
 	}
 	return chunks
 }
 
-func (r *reader) unreadable(source Source, faults ...fault) {
+// textOf gives nothing for a source that is left out or cannot be read.
+func (r *reader) textOf(source *Source) string {
+	text, failure := decodeText(source.Data)
+	switch {
+	case r.mayLeaveOut(source) && strings.TrimSpace(text) != "" && !manifestWord.MatchString(text):
+		r.leaveOut(source, 0)
+	case failure != nil:
+		r.unreadable(source, *failure)
+	default:
+		return text
+	}
+	return ""
+}
+
+func (r *reader) unreadable(source *Source, faults ...fault) {
 	doc := &document{file: source.Name}
 	for _, failure := range faults {
 		doc.fail(failure.line, "", "%s", failure.message)
@@ -76,19 +89,22 @@ func (r *reader) unreadable(source Source, faults ...fault) {
 	r.documents = append(r.documents, doc)
 }
 
-func (r *reader) readChunk(source Source, chunk chunk) {
-	values, failure := chunk.parse()
-	if failure != nil {
-		r.unreadable(source, *failure)
+func (r *reader) readChunk(chunk chunk, result parsed) {
+	source := chunk.source
+	if result.failure != nil {
+		r.unreadable(source, *result.failure)
 	}
-	for _, value := range values {
+	for _, value := range result.values {
+		if r.refusal != nil {
+			return
+		}
 		root, faults := r.expander.expand(value, chunk.offset)
 		switch {
 		case r.expander.aliasBytes > maxAliasBytes:
 			r.refuse(source.Name, faults[len(faults)-1].line, tooManyAliases)
-			return
 		case len(faults) > 0:
 			r.unreadable(source, faults...)
+		case isHelmPullNotice(root):
 		case r.mayLeaveOut(source) && !root.is(null) && !resemblesManifest(root):
 			r.leaveOut(source, root.line)
 		default:
@@ -97,25 +113,7 @@ func (r *reader) readChunk(source Source, chunk chunk) {
 	}
 }
 
-// manifestWord is in every manifest, however broken. A file without one need not even parse.
-var manifestWord = regexp.MustCompile(`(?i)\b(apiVersion|kind|spec)["']?\s*:|cnrm`)
-
-func (r *reader) mayLeaveOut(source Source) bool { return source.inFolder && !r.strict }
-
-func (r *reader) leaveOut(source Source, line int) {
-	r.warnings = append(r.warnings, Problem{
-		File: source.Name, Line: line, Message: "this is not a Kubernetes manifest, so it is left out",
-	})
-}
-
-// resemblesManifest is generous, because a broken manifest must be reported and not passed over.
-func resemblesManifest(root *node) bool {
-	return slices.ContainsFunc(root.items, resemblesManifest) ||
-		root.get("kind") != nil || root.get("spec") != nil || root.get("metadata", "name") != nil ||
-		strings.Contains(root.textAt("apiVersion")+root.text, kccGroupSuffix)
-}
-
-func (r *reader) add(source Source, root *node) {
+func (r *reader) add(source *Source, root *node) {
 	items, isList := listItems(root)
 	switch {
 	case r.refusal != nil || root.is(null):

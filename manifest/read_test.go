@@ -3,17 +3,11 @@ package manifest
 import (
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
-
-	"github.com/hawser-dev/hawser/api"
 )
 
 func asItem(text string) string {
@@ -21,59 +15,6 @@ func asItem(text string) string {
 }
 
 func asList(items string) string { return "apiVersion: v1\nitems:\n" + items + "kind: List\n" }
-
-// savedForms gives the ways in which people and tools save one document.
-func savedForms(t *testing.T, text string) map[string]string {
-	t.Helper()
-	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) string {
-		encoded, err := unicode.UTF16(order, mark).NewEncoder().String(edit(text, "\n", "\r\n"))
-		require.NoError(t, err)
-		return encoded
-	}
-	object := manifestOf(t, onlyResource(t, text, Options{}))
-	return map[string]string{
-		"CRLF":            edit(text, "\n", "\r\n"),
-		"CR":              edit(text, "\n", "\r"),
-		"mark":            byteOrderMark + text,
-		"joined marks":    byteOrderMark + "# one\n---\n" + byteOrderMark + text,
-		"UTF-16LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":        utf16(unicode.BigEndian, unicode.UseBOM),
-		"unmarked UTF-16": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"Helm":            "---\n# Source: a.yaml\n---\n# Source: b.yaml\n" + text + "\n--- # end\n",
-		"directive":       "%YAML 1.2\n---\n" + text + "...\n",
-		"older version":   edit(text, "v1beta1", "v1alpha3"),
-		"List":            asList(asItem(text)),
-		"bare list":       asItem(text),
-		"JSON":            object,
-		"JSON List":       `{"kind":"List","apiVersion":"v1","items":[` + object + "]}",
-		"JSON stream":     `{"kind":"List","items":[]}` + "\n" + edit(object, "/", `\/`, "😀", `\ud83d\ude00`),
-	}
-}
-
-func TestEverySavedFormGivesTheSameResource(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"01234", "1.10", "NO", "null", "~", " ", "\n", "---", "#", ": ", "é", "😀", `"`, "'", "\\", "{", "*a", "<<"}
-	for range 40 {
-		text, parameters := labelled("version: 1")+"  parameters:\n", map[string]string{}
-		for i := range 1 + random.IntN(5) {
-			var value strings.Builder
-			for range random.IntN(5) {
-				value.WriteString(pieces[random.IntN(len(pieces))])
-			}
-			parameters[fmt.Sprint("p", i)] = value.String()
-			text += fmt.Sprintf("    p%d: %q\n", i, value.String())
-		}
-		want := onlyResource(t, text, Options{})
-		var got map[string]string
-		require.NoError(t, json.Unmarshal([]byte(specField(t, want, "parameters")), &got))
-		require.Equal(t, parameters, got)
-		for name, form := range savedForms(t, text) {
-			loaded := loadText(form, Options{})
-			require.NoError(t, loaded.Err(), name)
-			require.Equal(t, []api.Resource{want}, loaded.Resources, name)
-		}
-	}
-}
 
 func TestProblemsInJSONHaveLines(t *testing.T) {
 	object := edit(manifestOf(t, onlyResource(t, classic, Options{})), "europe-west1", "Europe")
@@ -122,6 +63,8 @@ func inputsPastALimit() []overLimit {
 		{"JSON items", "[" + strings.Repeat(item+",", maxDocuments) + item + "]", tooManyDocuments},
 		{"small items", strings.Repeat("- {}\n", maxDocuments+1), tooManyDocuments},
 		{"prepared", manyJobs(20, padding(900_000), asDocument), tooMuchPrepared},
+		{"prepared from many", manyJobs(maxDocuments, padding(700), asDocument), tooMuchPrepared},
+		{"prepared from a list", asList(manyJobs(20, padding(900_000), asItem)), tooMuchPrepared},
 		{"aliases", bomb.String(), tooManyAliases},
 		{"nested aliases", chain.String(), tooDeep},
 		{"nested JSON", strings.Repeat("[", 100_000), tooDeep},
@@ -139,53 +82,38 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestTheEstimateNeverPassesThePreparedSize(t *testing.T) {
+	for _, text := range append(examples(t), classic, edit(classic, "clicks", "a", "web", "b", "demo", "c")) {
+		for name, form := range savedForms(t, text) {
+			estimate := 0
+			for _, chunk := range splitDocuments(nil, form, maxDocuments) {
+				estimate += chunk.leastPreparedBytes()
+			}
+			prepared, err := json.Marshal(loadText(form, Options{}).Resources)
+			require.NoError(t, err)
+			assert.Less(t, estimate, len(prepared), name)
+		}
+	}
+}
+
+func TestFarTooMuchIsRefusedBeforeParsing(t *testing.T) {
+	var input reader
+	input.read([]Source{{Data: []byte(manyJobs(200, "  machineType: "+strings.Repeat("x", 100_000)+"\n", asDocument))}})
+	require.NotNil(t, input.refusal)
+	assert.Empty(t, input.documents)
+}
+
+func TestParsingInParallelChangesNothing(t *testing.T) {
+	sources := []Source{{Data: []byte(manyJobs(batchSize+7, "---\nbroken: [\n", asDocument))}}
+	serial := load(sources, Options{}, 0)
+	require.Len(t, serial.Resources, batchSize+7)
+	assert.Equal(t, serial, load(sources, Options{}, 4))
+}
+
 func TestAListMayBeLargerThanADocument(t *testing.T) {
 	loaded := loadText(asList(manyJobs(300, "  machineType: "+strings.Repeat("x", 5000)+"\n", asItem)), Options{})
 	require.NoError(t, loaded.Err())
 	assert.Len(t, loaded.Resources, 300)
-}
-
-func TestFolders(t *testing.T) {
-	root := t.TempDir()
-	for name, text := range map[string]string{
-		"b/job.YML":           classic,
-		"a.yaml":              edit(classic, "clicks", "views"),
-		"kustomization.yaml":  "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [a.yaml]\n",
-		"Chart.yaml":          "apiVersion: v2\nname: chart\n",
-		"package.json":        `{"name": "tools"}`,
-		"tsconfig.json":       "// not JSON\n{\n  \"a\": 1, /* x: y */\n}",
-		"README.md":           "kind: no",
-		".git/x.yaml":         "kind: [",
-		"node_modules/x.json": "kind: [",
-	} {
-		path := filepath.Join(root, name)
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	}
-	require.NoError(t, os.Symlink(root, filepath.Join(root, "b", "loop")))
-
-	loaded := loadPaths(t, Options{}, root, filepath.Join(root, "a.yaml"), filepath.Join(root, "b"))
-	require.NoError(t, loaded.Err())
-	require.Len(t, loaded.Resources, 2)
-	assert.Equal(t, "views", loaded.Resources[0].Name)
-	assert.Len(t, loaded.Skipped, 1)
-	assert.Len(t, loaded.Warnings, 4)
-
-	require.ErrorContains(t, loadPaths(t, Options{}, filepath.Join(root, "package.json")).Err(), "kind: this is missing")
-	assert.Len(t, loadPaths(t, Options{Strict: true}, root).Invalid, 4)
-}
-
-func TestReadPathsReportsEveryBadPath(t *testing.T) {
-	empty := t.TempDir()
-	_, err := ReadPaths([]string{filepath.Join(empty, "missing.yaml"), empty}, nil)
-	require.ErrorContains(t, err, "missing.yaml: ")
-	require.ErrorContains(t, err, "the folder has no .yaml")
-}
-
-func TestStandardInputIsReadOnce(t *testing.T) {
-	sources, err := ReadPaths([]string{"-", "-"}, strings.NewReader(classic))
-	require.NoError(t, err)
-	assert.Equal(t, []Source{{Name: "<stdin>", Data: []byte(classic)}}, sources)
 }
 
 func FuzzLoad(f *testing.F) {

@@ -54,7 +54,7 @@ type schema struct {
 	element *schema
 	// values and form narrow text.
 	values []string
-	form   *rule
+	form   func(string) error
 	// least and most bound an integer.
 	least, most int64
 	// target is the kind that a reference names.
@@ -73,7 +73,7 @@ var (
 	boolean = &schema{typ: typeBoolean}
 )
 
-func textLike(form rule) *schema          { return &schema{typ: typeText, form: &form} }
+func textLike(form rule) *schema          { return &schema{typ: typeText, form: form.check} }
 func oneOf(values ...string) *schema      { return &schema{typ: typeText, values: values} }
 func integerIn(least, most int64) *schema { return &schema{typ: typeInteger, least: least, most: most} }
 func listOf(element *schema) *schema      { return &schema{typ: typeList, element: element} }

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
 	"strings"
 	"unicode/utf8"
 
@@ -13,7 +12,11 @@ import (
 
 const byteOrderMark = "\ufeff"
 
+// lineEnds includes what is left by converting a file to CRLF twice.
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+
 // decodeText turns a file in UTF-8 or UTF-16, with any line ending, into UTF-8 with line feeds.
+// With a fault, the text is only good for telling what kind of file this is.
 func decodeText(data []byte) (string, *fault) {
 	unmarked := encoding.Nop
 	switch {
@@ -26,75 +29,15 @@ func decodeText(data []byte) (string, *fault) {
 	// Left in place, a UTF-8 mark would select a decoder that hides invalid bytes.
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	data, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
-	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	text := string(data)
+	if strings.Contains(text, "\r") {
+		text = lineEnds.Replace(text)
+	}
 	if err != nil || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		at := max(0, strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 }))
-		return "", &fault{1 + strings.Count(text[:at], "\n"), "this is not UTF-8 or UTF-16 text; save the file as UTF-8"}
+		line := 1 + strings.Count(text[:at], "\n")
+		return strings.ReplaceAll(text, "\x00", ""), &fault{line, "this is not UTF-8 or UTF-16 text; save the file as UTF-8"}
 	}
 	// Joining files leaves their marks at the start of lines.
 	return strings.ReplaceAll(text, "\n"+byteOrderMark, "\n"), nil
-}
-
-// chunk is the text of one YAML document.
-type chunk struct {
-	text string
-	// offset is how many lines of the file come before it.
-	offset int
-}
-
-// splitDocuments cuts text at its document markers, so that a syntax error in one document does not hide the others
-// and documents can be counted before any is parsed. It leaves out those with no content, and stops after most.
-func splitDocuments(text string, most int) []chunk {
-	var chunks []chunk
-	start, offset, position, number := -1, 0, 0, 0
-	end := func() {
-		if start >= 0 {
-			chunks = append(chunks, chunk{text[start:position], offset})
-		}
-		start = -1
-	}
-	for line := range strings.Lines(text) {
-		content := line
-		if isMarker(line) {
-			end()
-			content = line[len("---"):]
-		}
-		if start < 0 && hasContent(content) && line[0] != '%' {
-			start, offset = position, number
-		}
-		if len(chunks) > most {
-			return chunks
-		}
-		position += len(line)
-		number++
-	}
-	end()
-	return chunks
-}
-
-// countItems counts the items of a large list without the cost of parsing it. It may count too few, never too many.
-func (c chunk) countItems() int {
-	if len(c.text) <= maxDocumentBytes || !c.mayHoldSeveral() {
-		return 0
-	}
-	var list struct{ Items []struct{} }
-	switch {
-	case c.startsWithAny("[") && json.Unmarshal([]byte(c.text), &list.Items) == nil:
-		return len(list.Items)
-	case c.startsWithAny("{") && json.Unmarshal([]byte(c.text), &list) == nil:
-		return len(list.Items)
-	}
-	_, items, _ := strings.Cut("\n"+c.text, "\nitems:\n")
-	indent := items[:len(items)-len(strings.TrimLeft(items, " "))]
-	return strings.Count("\n"+items, "\n"+indent+"- ")
-}
-
-func isMarker(line string) bool {
-	return (strings.HasPrefix(line, "---") || strings.HasPrefix(line, "...")) &&
-		(len(line) == 3 || strings.IndexByte(" \t\n", line[3]) >= 0)
-}
-
-func hasContent(line string) bool {
-	line = strings.TrimSpace(line)
-	return line != "" && line[0] != '#'
 }
