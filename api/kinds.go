@@ -47,6 +47,10 @@ func Kinds() []Kind { return slices.Clone(kinds) }
 
 // KindNamed finds a managed kind by its name in any letter case, singular or plural.
 func KindNamed(name string) (Kind, bool) {
+	// The exact name is asked for several times a resource, and needs no plural to be built.
+	if i := slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name == name }); i >= 0 {
+		return kinds[i], true
+	}
 	for _, kind := range kinds {
 		if strings.EqualFold(name, kind.Name) || strings.EqualFold(name, kind.Plural()) {
 			return kind, true
