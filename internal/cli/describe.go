@@ -73,7 +73,7 @@ func (a *app) describe(ctx context.Context, object api.Object) error {
 		return err
 	}
 	if len(statuses) == 0 {
-		return notFound(object)
+		return conn.notFound(ctx, object)
 	}
 	return a.printDescriptions(conn, statuses)
 }

@@ -59,14 +59,25 @@ func asFailure(err error) *failure {
 	return &failure{code: exitFailed, err: err}
 }
 
+// separate undoes errors.Join, whose lines notef would run together.
+func separate(err error) []error {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && errors.Join(joined.Unwrap()...).Error() == err.Error() {
+		return joined.Unwrap()
+	}
+	return []error{err}
+}
+
 // exit says what went wrong, if anything, and gives the exit code.
 func (a *app) exit(err error) int {
 	if err == nil {
 		return exitDone
 	}
 	failed := asFailure(err)
-	if failed.err != nil {
-		a.notef("Error: %s", failed.err)
+	for _, cause := range separate(failed.err) {
+		a.notef("Error: %s", cause)
 	}
 	if failed.remedy != "" {
 		a.notef("%s", failed.remedy)

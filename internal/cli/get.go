@@ -99,7 +99,7 @@ func (c *connection) listOrFind(ctx context.Context, object api.Object) ([]api.S
 	}
 	found, err := c.find(ctx, object)
 	if err == nil && len(found) == 0 {
-		err = notFound(object)
+		err = c.notFound(ctx, object)
 	}
 	return found, err
 }

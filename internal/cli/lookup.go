@@ -19,6 +19,7 @@ const (
 	lookupAttempts = 5
 	lookupInterval = 250 * time.Millisecond
 	listTimeout    = time.Minute
+	mostHints      = 3
 )
 
 // parseObject reads KIND, KIND/NAME or, as results print it, KIND/NAMESPACE/NAME. What is not given stays empty.
@@ -116,16 +117,28 @@ func (c *connection) findOne(ctx context.Context, object api.Object) ([]api.Summ
 	return found, err
 }
 
-func describeMissing(object api.Object) string {
+// describeMissing also names what has that name under another kind or in another namespace.
+func (c *connection) describeMissing(ctx context.Context, object api.Object) string {
 	text := "Hawser manages no " + object.Kind + " named " + object.Name
 	if object.Namespace != "" {
 		text += " in namespace " + object.Namespace
 	}
+	listed, _ := c.list(ctx, api.Object{Name: object.Name}) // the answer stands without a hint
+	var namesakes []string
+	for _, summary := range listed {
+		elsewhere := summary.Kind != object.Kind || object.Namespace != "" && summary.Namespace != object.Namespace
+		if elsewhere && summary.Phase != api.PhaseDeleted && len(namesakes) < mostHints {
+			namesakes = append(namesakes, summary.Object.String())
+		}
+	}
+	if len(namesakes) > 0 {
+		text += "; did you mean " + strings.Join(namesakes, " or ") + "?"
+	}
 	return text
 }
 
-func notFound(object api.Object) error {
-	return &failure{code: exitFailed, err: errors.New(describeMissing(object)), remedy: "See what it manages with `hawser get`."}
+func (c *connection) notFound(ctx context.Context, object api.Object) error {
+	return &failure{code: exitFailed, err: errors.New(c.describeMissing(ctx, object)), remedy: "See what it manages with `hawser get`."}
 }
 
 func pause(ctx context.Context, delay time.Duration) error {

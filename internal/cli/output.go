@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +11,6 @@ import (
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
-
-	"github.com/hawser-dev/hawser/api"
 )
 
 // outputFormat is the value of -o.
@@ -91,95 +87,4 @@ func quoteControls(node *yamlv3.Node) {
 	for _, child := range node.Content {
 		quoteControls(child)
 	}
-}
-
-// printReport writes the results to Out, and the warnings and the tally to Err.
-func (a *app) printReport(report api.Report) error {
-	return a.printReportAs(report, writeResults)
-}
-
-func (a *app) printReportAs(report api.Report, table func(io.Writer, []api.Result) error) error {
-	for _, warning := range report.Warnings {
-		a.notef("Warning: %s", warning)
-	}
-	if a.output != formatTable {
-		if report.Results == nil {
-			report.Results = []api.Result{}
-		}
-		return a.printData(report)
-	}
-	if err := table(a.Out, report.Results); err != nil {
-		return err
-	}
-	if len(report.Results) > 1 {
-		a.notef("%s", tally(report.Results))
-	}
-	return nil
-}
-
-func writeResults(w io.Writer, results []api.Result) error {
-	rows := make([][]string, len(results))
-	for i, result := range results {
-		rows[i] = resultRow(result)
-	}
-	return writeTable(w, rows)
-}
-
-func resultRow(result api.Result) []string {
-	row := []string{resultName(result), string(result.Outcome)}
-	if why := explain(result.Reason, result.Message); why != "" {
-		row = append(row, why)
-	}
-	return row
-}
-
-func resultName(result api.Result) string {
-	if result.Object == (api.Object{}) {
-		return cmp.Or(result.ID, "-")
-	}
-	if result.Namespace == "" {
-		return result.Kind + "/" + result.Name
-	}
-	return result.String()
-}
-
-// explain joins a reason and its message. That all is well needs no saying.
-func explain(reason api.Reason, message string) string {
-	switch {
-	case reason == "" || reason == api.ReasonUpToDate:
-		return message
-	case message == "":
-		return string(reason)
-	}
-	return string(reason) + ": " + message
-}
-
-// tally gives a line such as "2 created, 1 failed".
-func tally(results []api.Result) string {
-	counts := map[string]int{}
-	var order []string
-	for _, result := range results {
-		outcome := string(result.Outcome)
-		if result.Reason == api.ReasonNotReached {
-			outcome = "not reached"
-		}
-		if counts[outcome]++; counts[outcome] == 1 {
-			order = append(order, outcome)
-		}
-	}
-	for i, outcome := range order {
-		order[i] = fmt.Sprintf("%d %s", counts[outcome], outcome)
-	}
-	return strings.Join(order, ", ")
-}
-
-// finish prints a report and fails unless every result is a success.
-func (a *app) finish(report api.Report) error {
-	if err := a.printReport(report); err != nil {
-		return err
-	}
-	if !report.Succeeded() {
-		return &failure{code: exitFailed}
-	}
-	return nil
 }

@@ -54,7 +54,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	noteBeginning(root, &began)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !began {
-		err = &failure{code: exitUsage, err: err, remedy: "See `" + command.CommandPath() + " --help`."}
+		err = badUsage(command, err)
 	}
 	return a.exit(err)
 }
@@ -71,9 +71,11 @@ durable Temporal workflow for each.
 
 Exit codes: 0 all done; 1 something failed, was refused or is pending; 2 bad usage or an
 invalid document, and nothing was sent; 3 plan --detailed-exitcode found changes.`,
+		Version:       a.versionInfo().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)

@@ -113,7 +113,7 @@ func (t *targeting) chooseByName(ctx context.Context) error {
 		t.request.IDs, t.expected = append(t.request.IDs, summary.ID), append(t.expected, pending(summary.ID, summary.Object))
 	}
 	if len(found) == 0 {
-		missing := api.Result{Object: t.object, Outcome: api.OutcomeFailed, Reason: api.ReasonUnmanaged, Message: describeMissing(t.object)}
+		missing := api.Result{Object: t.object, Outcome: api.OutcomeFailed, Reason: api.ReasonUnmanaged, Message: t.conn.describeMissing(ctx, t.object)}
 		if t.verb == api.VerbDelete {
 			missing.Outcome = api.OutcomeAbsent
 		}

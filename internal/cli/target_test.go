@@ -45,6 +45,20 @@ func TestANameThatIsNotManaged(t *testing.T) {
 	})
 }
 
+func TestAMissingNamePointsToItsNamesake(t *testing.T) {
+	inShell(t, func(t *testing.T, s *shell) {
+		s.manage(flexJob("shop", "orders", "data") + flexJob("shop", "other", "data"))
+		for _, verb := range []string{"delete", "drain", "get", "describe"} {
+			for _, name := range []string{"dataflowjob/orders", "dataflowflextemplatejob/bank/orders"} {
+				got := s.run(verb, name)
+				assert.Contains(t, got.out+got.errors, "; did you mean DataflowFlexTemplateJob/shop/orders?", verb)
+			}
+		}
+		assert.NotContains(t, s.run("delete", "dataflowjob/unknown").out, "did you mean")
+		assert.Empty(t, s.temporal.Runs)
+	})
+}
+
 func TestANameIsLookedUpPastAStaleList(t *testing.T) {
 	inShell(t, func(t *testing.T, s *shell) {
 		s.answer()

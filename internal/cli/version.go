@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"runtime/debug"
 
@@ -14,17 +15,24 @@ type versionInfo struct {
 	Platform string `json:"platform"`
 }
 
+func (v versionInfo) String() string {
+	return fmt.Sprintf("hawser %s (%s, %s)", v.Version, v.Go, v.Platform)
+}
+
+func (a *app) versionInfo() versionInfo {
+	return versionInfo{Version: a.version(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+}
+
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print Hawser's version",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			info := versionInfo{Version: a.version(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 			if a.output != formatTable {
-				return a.printData(info)
+				return a.printData(a.versionInfo())
 			}
-			linef(a.Out, "hawser %s (%s, %s)", info.Version, info.Go, info.Platform)
+			linef(a.Out, "%s", a.versionInfo())
 			return nil
 		},
 	}

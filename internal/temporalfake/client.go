@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -123,7 +124,9 @@ func (c *Client) ListWorkflow(_ context.Context, request *workflowservice.ListWo
 	runs := c.Listed
 	if runs == nil {
 		for _, status := range c.Resources {
-			runs = append(runs, Execution(status.Summary, status.Created))
+			if query := request.GetQuery(); admits(query, api.AttributeKind, status.Kind) && admits(query, api.AttributeNamespace, status.Namespace) {
+				runs = append(runs, Execution(status.Summary, status.Created))
+			}
 		}
 	}
 	from, _ := strconv.Atoi(string(request.GetNextPageToken()))
@@ -133,6 +136,12 @@ func (c *Client) ListWorkflow(_ context.Context, request *workflowservice.ListWo
 		page.NextPageToken = []byte(strconv.Itoa(to))
 	}
 	return page, c.outage()
+}
+
+// admits is false when a query asks for another value of an attribute.
+func admits(query, attribute, value string) bool {
+	_, wanted, asked := strings.Cut(query, attribute+" = '")
+	return !asked || strings.HasPrefix(wanted, value+"'")
 }
 
 func (c *Client) resource(id string) (api.Status, error) {
