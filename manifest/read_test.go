@@ -122,6 +122,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add(annotated(lastAppliedAnnotation+`: '{"spec":{"additionalExperiments":["a"]}}'`) + "  additionalExperiments: [a, b]\n")
 	f.Add(classic + "  kmsKeyRef: {name: key}\n" + keyDocuments)
 	f.Add(`[{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"a"}}]`)
+	f.Add(computeDoc("ForwardingRule", "a, namespace: p", "location: global, portRange: 80-81, ipAddress: {ip: 0.0.0.0}"))
 	f.Fuzz(func(t *testing.T, text string) {
 		options := Options{Vars: map[string]string{"V": "v"}}
 		loaded := loadText(text, options)
@@ -131,7 +132,7 @@ func FuzzLoad(f *testing.F) {
 			require.NotContains(t, problem.String(), "\n")
 		}
 		for _, resource := range loaded.Resources {
-			require.Regexp(t, `^projects/[-.:a-z0-9]+/locations/[-a-z0-9]+/jobs/[-a-z0-9]+$`, resource.Path.String())
+			require.Regexp(t, `^projects/[-.:a-z0-9]+/(global|(locations|regions|zones)/[-a-z0-9]+)/[a-zA-Z]+/[-a-z0-9]+$`, resource.Path.String())
 			if len(resource.References) == 0 {
 				require.Equal(t, resource, onlyResource(t, manifestOf(t, resource), Options{}))
 			}

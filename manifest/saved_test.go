@@ -238,7 +238,7 @@ func TestOnlyHelmsExpressionsAreRefused(t *testing.T) {
 
 func TestWhatAnEditorLeftInAValueIsWarnedOf(t *testing.T) {
 	for value, want := range map[string]string{
-		"“n2”": "curly quotes", "<no value>": "a template left", "n2\u00a0": "invisible character", ">\n      n2": "write >-",
+		"“n2”": "curly quotes", "n2---": "a line of its own", "<no value>": "a template left", "n2\u00a0": "invisible character", ">\n      n2": "write >-",
 		`", "`: "", "|\n      SELECT 1": "", "l’été": "",
 	} {
 		loaded := loadText(classic+"  parameters:\n    a: "+value+"\n", Options{})

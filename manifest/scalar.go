@@ -73,6 +73,8 @@ func doubtAbout(text string) string {
 		return "the curly quotes are part of the value; if they are not meant to be, use straight ones"
 	case strings.Contains(text, "<no value>"):
 		return "a template left <no value> here; give it the value that it lacked"
+	case strings.HasSuffix(text, "---") && !strings.HasSuffix(text, "----") && text != "---":
+		return "the --- at the end is part of the value; to end a document, put it on a line of its own"
 	case word != text && strings.ContainsFunc(word, unicode.IsLetter) && !strings.ContainsFunc(word, unicode.IsSpace):
 		return "a space, line end or invisible character at one end is part of the value; remove it, or write >- for > and |- for |"
 	}
