@@ -69,11 +69,12 @@ func computeValue(field *computekind.Field) *schema {
 		return integerIn(math.MinInt32, math.MaxInt32)
 	default:
 		text := &schema{typ: typeText, keepsEmpty: field.KeepsEmpty}
-		if len(field.Enum) > 0 {
+		switch {
+		case len(field.Enum) > 0:
 			text.values = field.Enum
-		} else if field.Target != "" {
+		case field.Target != "":
 			text.form = externalRule.check
-		} else {
+		default:
 			text.form = networkForm(field)
 		}
 		return text
