@@ -5,9 +5,9 @@ package bridge
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 
 	"github.com/hawser-dev/hawser/api"
@@ -21,8 +21,6 @@ const (
 	finalizer    = api.HawserPrefix + "bridge"
 
 	retryInterval = 2 * time.Second
-	// reminderInterval is how often a trouble that lasts is logged again.
-	reminderInterval = time.Minute
 )
 
 // Config is a bridge's settings.
@@ -48,7 +46,7 @@ func Run(ctx context.Context, config Config) {
 	ctx = withoutClientLogs(ctx)
 	trouble := &troubles{logger: config.Logger, logged: map[string]time.Time{}}
 	elector := newElector(config.LeaseNamespace)
-	for ctx.Err() == nil {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		cluster, err := kube.Source{Kubeconfig: config.Kubeconfig, Caller: "bridge"}.Connect()
 		if err == nil {
 			err = elector.lead(ctx, cluster, func(ctx context.Context) {
@@ -60,43 +58,10 @@ func Run(ctx context.Context, config Config) {
 		if err != nil && ctx.Err() == nil {
 			trouble.report("Waiting for the cluster", err)
 		}
-		sleep(ctx, retryInterval)
-	}
+	}, retryInterval)
 }
 
 // withoutClientLogs silences client-go, whose failures are reported in an operator's words instead.
 func withoutClientLogs(ctx context.Context) context.Context {
 	return klog.NewContext(ctx, klog.Logger{})
-}
-
-// sleep reports whether ctx outlived the delay.
-func sleep(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(delay):
-	}
-	return ctx.Err() == nil
-}
-
-// troubles logs what the bridge waits for, without a line for each object and each try.
-type troubles struct {
-	logger *slog.Logger
-	mutex  sync.Mutex
-	logged map[string]time.Time
-}
-
-func (t *troubles) report(message string, cause error, details ...any) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if time.Since(t.logged[message]) > reminderInterval {
-		t.logged[message] = time.Now()
-		t.logger.Warn(message, append(details, "cause", cause)...)
-	}
-}
-
-// clear makes the next trouble of each kind news again.
-func (t *troubles) clear() {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	clear(t.logged)
 }

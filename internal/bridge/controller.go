@@ -60,7 +60,7 @@ func serve(ctx context.Context, config Config, cluster *kube.Cluster, trouble *t
 		select {
 		case <-ctx.Done():
 		case <-c.resyncs:
-			sleep(ctx, 200*time.Millisecond) // such changes come in crowds
+			time.Sleep(200 * time.Millisecond) // such changes come in crowds
 		case <-time.After(next):
 		}
 	}

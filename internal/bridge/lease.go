@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/hawser-dev/hawser/internal/kube"
@@ -27,8 +28,8 @@ const (
 
 var leaseResource = schema.GroupVersionResource{Group: "coordination.k8s.io", Version: "v1", Resource: "leases"}
 
-// elector competes for the Lease. client-go's own needs the whole typed clientset, and would carry its term, and so
-// the informers' caches, over to a rebuilt cluster.
+// elector competes for the Lease. client-go's own makes a missing Lease again and keeps leading, so it would carry
+// its term, and the informers' caches, over to a rebuilt cluster. Nor does it wait for the work to stop before it lets go.
 type elector struct {
 	namespace, identity string
 	// Another's Lease has expired once it has stood still for leaseDuration by this process's clock.
@@ -94,7 +95,7 @@ func (e *elector) acquire(ctx context.Context, leases dynamic.ResourceInterface)
 // keep renews until ctx ends or the Lease is lost. An update names the UID and the version, so it fails once
 // another leader has written, and in a rebuilt cluster.
 func (e *elector) keep(ctx context.Context, leases dynamic.ResourceInterface, lease *object, renewed time.Time) (*object, error) {
-	for sleep(ctx, renewInterval) {
+	err := wait.PollUntilContextCancel(ctx, renewInterval, false, func(ctx context.Context) (bool, error) {
 		began := time.Now()
 		// An update that is cut short may still land, and the Lease could then not be handed back.
 		call, cancel := context.WithDeadline(context.WithoutCancel(ctx), renewed.Add(renewDeadline))
@@ -104,12 +105,13 @@ func (e *elector) keep(ctx context.Context, leases dynamic.ResourceInterface, le
 		case err == nil && next.GetUID() == lease.GetUID():
 			lease, renewed = next, began
 		case err == nil:
-			return next, errors.New("the Lease has been replaced")
+			return false, errors.New("the Lease has been replaced")
 		case answered && !apierrors.IsTooManyRequests(err), time.Since(renewed) > renewDeadline-renewInterval:
-			return lease, err
+			return false, err
 		}
-	}
-	return lease, nil
+		return false, nil
+	})
+	return lease, err
 }
 
 func withHolder(lease *object, identity string) *object {

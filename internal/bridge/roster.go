@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/starter"
 )
@@ -92,8 +94,9 @@ func (c *controller) followTemporal(ctx context.Context) {
 			c.trouble.report(waitingForTemporal, err)
 		}
 		pace := max(briskPoll, time.Duration(len(before.byID))*time.Second/listedPerSecond)
-		for sleep(ctx, pace) && time.Since(began) < idlePoll && time.Since(time.Unix(c.rosters.stirred.Load(), 0)) > 2*idlePoll {
-		}
+		_ = wait.PollUntilContextCancel(ctx, pace, false, func(context.Context) (due bool, _ error) {
+			return time.Since(began) >= idlePoll || time.Since(time.Unix(c.rosters.stirred.Load(), 0)) <= 2*idlePoll, nil
+		})
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
@@ -238,13 +239,15 @@ func newInformer[List runtime.Object](v *view, resource schema.GroupVersionResou
 
 // filled waits for the first list, and gives up as soon as one has failed.
 func (i *informer) filled(ctx context.Context) error {
-	for deadline := time.Now().Add(syncTimeout); !i.HasSynced(); {
-		if failure := i.failure.Load(); failure != nil {
-			return *failure
+	var failure error
+	late := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, syncTimeout, true, func(context.Context) (bool, error) {
+		if failed := i.failure.Load(); failed != nil && !i.HasSynced() {
+			failure = *failed
 		}
-		if !sleep(ctx, 20*time.Millisecond) || time.Now().After(deadline) {
-			return fmt.Errorf("the API server has not yet listed %s", i.resource)
-		}
+		return failure != nil || i.HasSynced(), nil
+	})
+	if late != nil {
+		return fmt.Errorf("the API server has not yet listed %s", i.resource)
 	}
-	return nil
+	return failure
 }
