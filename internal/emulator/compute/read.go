@@ -101,7 +101,7 @@ func (s *Service) list(c call) (any, error) {
 	}
 	// Joined by hand, because encoding/json would scan every item again, which is most of a page's cost.
 	rest := encode(out)[len("{"):]
-	return json.RawMessage(slices.Concat([]byte(`{"items":[`), bytes.Join(items, []byte(",")), []byte("],"), rest)), nil
+	return slices.Concat[json.RawMessage]([]byte(`{"items":[`), bytes.Join(items, []byte(",")), []byte("],"), rest), nil
 }
 
 func (s *Service) aggregated(c call) (any, error) {
