@@ -197,6 +197,7 @@ func TestOnlyRefusalsForARateSlowTheOthers(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, test.body, body)
 			time.Sleep(time.Second)
+			synctest.Wait()
 			last := r.asked[len(r.asked)-1]
 			assert.Equal(t, []bool{test.throttled, test.full}, []bool{last.Throttled, last.Full}, test.body)
 		})
