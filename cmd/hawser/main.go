@@ -5,16 +5,23 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+
+	"go.temporal.io/sdk/worker"
 
 	"github.com/hawser-dev/hawser/internal/cli"
 	"github.com/hawser-dev/hawser/internal/embedded"
 )
 
+// cachedWorkflows bounds a worker's memory, at about 50 kB each. One that is not cached replays its short history when it next wakes.
+const cachedWorkflows = 2000
+
 // version is set by a release build, with -ldflags '-X main.version=…'.
 var version string
 
 func main() {
+	worker.SetStickyWorkflowCacheSize(cachedWorkflows)
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop; a second ends the process at once.
 	context.AfterFunc(ctx, restoreSignals)
@@ -26,6 +33,7 @@ func main() {
 }
 
 func startServer(ctx context.Context, cfg cli.ServerConfig) (cli.Server, error) {
+	budgetMemory()
 	server, err := embedded.Start(ctx, embedded.Config{
 		DataDir: cfg.DataDir, Port: cfg.Port, UIPort: cfg.UIPort, SearchAttributes: cfg.SearchAttributes,
 		Database: cfg.Database, Emulated: cfg.Emulated, CodecURL: cfg.CodecURL,
@@ -34,4 +42,13 @@ func startServer(ctx context.Context, cfg cli.ServerConfig) (cli.Server, error) 
 		return nil, err
 	}
 	return server, nil
+}
+
+// budgetMemory keeps a process that holds both the server and a worker near one GiB, however many resources there are.
+// Below that it spends memory to save collecting. GOGC or GOMEMLIMIT takes its place.
+func budgetMemory() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(1 << 30)
+	}
 }

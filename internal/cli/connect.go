@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/url"
 	"strings"
 	"time"
@@ -57,6 +58,10 @@ func (a *app) dial(ctx context.Context, options client.Options) (client.Client, 
 		return nil, usagef("Temporal's address is %q; write it as host:port, such as localhost:7233", options.HostPort)
 	}
 	a.keys.Configure(&options)
+	if host, _, _ := net.SplitHostPort(options.HostPort); host == "localhost" || net.ParseIP(host).IsLoopback() {
+		// With no network to spare, compressing only costs both ends time.
+		options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
+	}
 	dialing, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	temporal, err := a.Dial(dialing, options)

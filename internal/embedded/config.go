@@ -68,6 +68,13 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.EnableActivityEagerExecution.Key(): true,
 		dynamicconfig.EnableEagerWorkflowStart.Key():     true,
 
+		// Work that only several clusters, several machines or an outside payload store would need.
+		dynamicconfig.ExternalPayloadsEnabled.Key():               false,
+		dynamicconfig.SendRawHistoryBetweenInternalServices.Key(): true,
+
+		// Writes can share a commit only if several are under way.
+		dynamicconfig.ShardIOConcurrency.Key(): largestGroup,
+
 		// On SQL a custom search attribute is an alias in the namespace, so this is how soon a new one can be used.
 		dynamicconfig.NamespaceCacheRefreshInterval.Key(): time.Second,
 
@@ -86,8 +93,14 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.TransferProcessorMaxPollRPS.Key(): 100,
 		dynamicconfig.TimerProcessorMaxTimeShift.Key():  100 * time.Millisecond,
 
-		// Room for 10,000 workflows twice over. The one shard holds every event, so its cache is sized like a host's.
-		dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 20_000,
-		dynamicconfig.EventsCacheMaxSizeBytes.Key():      64 << 20,
+		// Each search for a timer passes over those that have fired and are not yet cleared away.
+		dynamicconfig.TimerProcessorUpdateAckInterval.Key(): 2 * time.Second,
+
+		// Each page of a list passes over the pages before it.
+		dynamicconfig.FrontendVisibilityMaxPageSize.Key(): 5000,
+
+		// A workflow takes two entries and about 25 kB. The one shard holds every event, so its cache is larger than a shard's usually is.
+		dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 22_000,
+		dynamicconfig.EventsCacheMaxSizeBytes.Key():      48 << 20,
 	}
 }

@@ -30,5 +30,12 @@ func openLog(dir *folder) (logger log.Logger, closeLog func() error, err error) 
 	)
 	// The server's goroutines may still log after it has stopped; those lines are dropped in silence.
 	quiet := zap.ErrorOutput(zapcore.AddSync(io.Discard))
-	return log.NewZapLogger(zap.New(core, quiet)), file.Close, nil
+	return log.NewZapLogger(zap.New(lazyCore{core}, quiet)), file.Close, nil
+}
+
+// lazyCore puts off encoding a logger's fields until it logs. The server makes several loggers for every workflow and task.
+type lazyCore struct{ zapcore.Core }
+
+func (c lazyCore) With(fields []zapcore.Field) zapcore.Core {
+	return zapcore.NewLazyWith(c.Core, fields)
 }

@@ -103,7 +103,7 @@ func (s *Server) prepareStores(ctx context.Context, dir *folder, cfg Config) (co
 	}
 	stores, err := prepareSQLite(ctx, dir, cfg.SearchAttributes)
 	if err == nil {
-		s.onStop(func() error { return checkpoint(stores) })
+		s.onStop(func() error { return checkpoint(dir) })
 	}
 	return stores, err
 }

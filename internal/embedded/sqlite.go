@@ -12,12 +12,8 @@ import (
 	"github.com/google/uuid"
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/server/common/config"
-	"go.temporal.io/server/common/log"
-	"go.temporal.io/server/common/metrics"
-	sqlstore "go.temporal.io/server/common/persistence/sql"
 	"go.temporal.io/server/common/persistence/sql/sqlplugin"
 	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
-	"go.temporal.io/server/common/resolver"
 	sqliteschema "go.temporal.io/server/schema/sqlite"
 	"google.golang.org/protobuf/types/known/durationpb"
 )
@@ -41,6 +37,9 @@ func prepareSQLite(ctx context.Context, dir *folder, attributes []string) (confi
 	if err := ensureSchemas(ctx, main, visibility); err != nil {
 		return config.Persistence{}, err
 	}
+	if err := dropSpareIndexes(ctx, visibility); err != nil {
+		return config.Persistence{}, err
+	}
 	stores := config.Persistence{
 		DefaultStore:    mainStore,
 		VisibilityStore: visibilityStore,
@@ -58,16 +57,21 @@ func storeConfig(path string) *config.SQL {
 	return &config.SQL{
 		PluginName:   sqliteplugin.PluginName,
 		DatabaseName: uriPath(path),
+		MaxConns:     largestGroup,
+		MaxIdleConns: largestGroup,
 		ConnectAttributes: map[string]string{
 			"mode":         "rw",
 			"busy_timeout": "10000",
 			"journal_mode": "wal",
 			// A launch is recorded before it is sent, so a commit must outlast a power cut.
 			"synchronous": "full",
-			"cache_size":  "-65536", // KiB
+			"cache_size":  "-32768", // KiB
+			"temp_store":  "memory", // for savepoints
+			// A longer log copies each busy page into the database less often.
+			"wal_autocheckpoint": "8000",
 			// Temporal keeps one connection per set of attributes until the process ends. SQLite ignores this
 			// pragma, which keeps a later Start from inheriting a connection to a file that has been replaced.
-			"hawser_start": "'" + uuid.NewString() + "'",
+			serverMark: "'" + uuid.NewString() + "'",
 		},
 	}
 }
@@ -177,12 +181,13 @@ func ensureNamespace(store *config.SQL, attributes []string) error {
 }
 
 // checkpoint folds each write-ahead log into its database, as closing it would; Temporal never closes its connections.
-func checkpoint(stores config.Persistence) error {
+func checkpoint(dir *folder) error {
 	var errs []error
-	for _, store := range stores.DataStores {
-		db, err := sqlstore.NewSQLAdminDB(sqlplugin.DbKindUnknown, store.SQL, resolver.NewNoopResolver(), log.NewNoopLogger(), metrics.NoopMetricsHandler)
+	for _, name := range []string{mainFile, visibilityFile} {
+		db, err := openSQLite(dir.file(name))
 		if err == nil {
-			err = errors.Join(db.Exec("PRAGMA wal_checkpoint(TRUNCATE)"), db.Close())
+			_, err = db.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
+			err = errors.Join(err, db.Close())
 		}
 		errs = append(errs, err)
 	}
