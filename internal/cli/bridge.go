@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/internal/bridge"
-	"github.com/hawser-dev/hawser/internal/gcp"
 	"github.com/hawser-dev/hawser/internal/kube"
 	"github.com/hawser-dev/hawser/internal/plan"
 	"github.com/hawser-dev/hawser/internal/probe"
@@ -160,25 +158,12 @@ func reachesTemporal(connected *atomic.Pointer[starter.Client]) probe.Check {
 }
 
 func (a *app) checkBridge(ctx context.Context, flags *bridgeFlags) error {
-	endpoint, err := gcp.CleanEndpoint(cmp.Or(flags.googleEndpoint, os.Getenv("HAWSER_GOOGLE_ENDPOINT")))
-	if err != nil {
-		return &failure{code: exitUsage, err: err}
-	}
 	request := plan.Request{Set: flags.config.Set}
-	switch conn, err := a.connect(ctx); {
-	case errors.Is(err, errNoServer):
-		a.notef("Warning: %s", err)
-		a.notef("Going on without it: the check knows the cluster and the cloud, but not what Hawser manages.")
-	case err != nil:
+	disconnect, err := a.aimPlan(ctx, &request, flags.googleEndpoint, &inputFlags{})
+	if err != nil {
 		return err
-	default:
-		defer conn.close()
-		request.Client, request.Environment = conn.Client, conn.environment
 	}
-	request.Environment.GoogleEndpoint = cmp.Or(endpoint, request.Environment.GoogleEndpoint)
-	if endpoint := request.Environment.GoogleEndpoint; endpoint != "" {
-		a.notef("Reading %s instead of Google Cloud.", endpoint)
-	}
+	defer disconnect()
 	report, err := bridge.Check(ctx, flags.config.Kubeconfig, flags.namespace, request)
 	if err != nil {
 		return err

@@ -45,28 +45,17 @@ Temporal what was last applied; without Temporal it compares with the cloud alon
 }
 
 func (a *app) plan(ctx context.Context, flags *planFlags) error {
-	endpoint, err := gcp.CleanEndpoint(cmp.Or(flags.googleEndpoint, os.Getenv("HAWSER_GOOGLE_ENDPOINT")))
-	if err != nil {
-		return &failure{code: exitUsage, err: err}
-	}
 	if err := flags.check(); err != nil {
 		return err
 	}
 	request := plan.Request{
 		Set: flags.set, AcquireOnly: flags.acquireOnly, TakeOver: flags.takeOver, Prune: flags.prune, MaxDeletes: *flags.maxDeletes,
 	}
-	conn, err := a.connectFor(ctx, &flags.input)
-	switch {
-	case errors.Is(err, errNoServer) && !flags.prune:
-		a.notef("Warning: %s", err)
-		a.notef("Going on without it: the plan knows the cloud, but not what was last applied.")
-	case err != nil:
+	disconnect, err := a.aimPlan(ctx, &request, flags.googleEndpoint, &flags.input)
+	if err != nil {
 		return err
-	default:
-		defer conn.close()
-		request.Client, request.Environment = conn.Client, conn.environment
 	}
-	request.Environment.GoogleEndpoint = cmp.Or(endpoint, request.Environment.GoogleEndpoint)
+	defer disconnect()
 	loaded, err := a.load(&flags.input, request.Environment.Labels)
 	if err != nil {
 		return err
@@ -76,9 +65,6 @@ func (a *app) plan(ctx context.Context, flags *planFlags) error {
 	}
 	request.Resources = loaded.Resources
 	a.noteProjects(loaded.Resources, loaded.Projects)
-	if endpoint := request.Environment.GoogleEndpoint; endpoint != "" {
-		a.notef("Reading %s instead of Google Cloud.", endpoint)
-	}
 	report, err := plan.Run(ctx, request)
 	if err != nil {
 		return err
@@ -88,6 +74,28 @@ func (a *app) plan(ctx context.Context, flags *planFlags) error {
 		return err
 	}
 	return planVerdict(report, flags.detailedExitCode)
+}
+
+// aimPlan gives a plan its cloud, and Temporal if that answers. Only pruning cannot do without.
+func (a *app) aimPlan(ctx context.Context, request *plan.Request, endpointFlag string, input *inputFlags) (disconnect func(), err error) {
+	endpoint, err := gcp.CleanEndpoint(cmp.Or(endpointFlag, os.Getenv("HAWSER_GOOGLE_ENDPOINT")))
+	if err != nil {
+		return nil, &failure{code: exitUsage, err: err}
+	}
+	disconnect = func() {}
+	switch conn, err := a.connectFor(ctx, input); {
+	case errors.Is(err, errNoServer) && !request.Prune:
+		a.notef("Warning: %s", err)
+		a.notef("Going on without it: the plan knows the cloud, but not what was last applied.")
+	case err != nil:
+		return nil, err
+	default:
+		request.Client, request.Environment, disconnect = conn.Client, conn.environment, conn.close
+	}
+	if request.Environment.GoogleEndpoint = cmp.Or(endpoint, request.Environment.GoogleEndpoint); request.Environment.GoogleEndpoint != "" {
+		a.notef("Reading %s instead of Google Cloud.", request.Environment.GoogleEndpoint)
+	}
+	return disconnect, nil
 }
 
 func planVerdict(report api.Report, detailed bool) error {

@@ -64,19 +64,20 @@ func Run(ctx context.Context, request Request) (api.Report, error) {
 	first := map[string]api.Object{}
 	reads.SetLimit(parallelReads)
 	for i, resource := range request.Resources {
-		state := memory.states[resource.ID()]
-		if owner, taken := first[resource.ID()]; taken && state.Resource == nil {
+		id := resource.ID()
+		state := memory.states[id]
+		if owner, taken := first[id]; taken && state.Resource == nil {
 			state.Resource = &api.Resource{Object: owner}
 		}
-		first[resource.ID()] = resource.Object
+		first[id] = resource.Object
 		reads.Go(func() error {
-			if managed, ok := memory.byObject[resource.Object]; ok && managed.ID != resource.ID() {
-				results[i] = refused(api.PathChanged(resource.ID(), managed))
+			if managed, ok := memory.byObject[resource.Object]; ok && managed.ID != id {
+				results[i] = refused(api.PathChanged(id, managed))
 			} else {
 				command := api.Command{Request: "plan", Resource: &resource, AcquireOnly: request.AcquireOnly, Set: request.Set, TakeOver: request.TakeOver}
 				results[i] = planOne(ctx, state, command, observers[resource.Path.Scope()])
 			}
-			results[i].ID, results[i].Object = resource.ID(), resource.Object
+			results[i].ID, results[i].Object = id, resource.Object
 			return nil
 		})
 	}
