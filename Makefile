@@ -12,11 +12,15 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 
-.PHONY: build dist generate histories test test-crashes test-postgres test-containers test-contract test-kueue lint tools
+.PHONY: bench build dist generate histories test test-crashes test-postgres test-containers test-contract test-kueue lint tools
 
 # Builds bin/hawser.
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/hawser ./cmd/hawser
+
+# Times Hawser beside OpenTofu, on Linux. Choose rows with BENCH=Jobs, and pass TESTFLAGS='-bench.rounds 1 -bench.tofu=false'.
+bench: build tools
+	HAWSER_TEST_BINARY="$(CURDIR)/bin/hawser" go test ./integration/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h $(TESTFLAGS)
 
 # Builds static archives and their checksums. Each target compiles every dependency again.
 dist:
@@ -56,7 +60,7 @@ test-crashes: tools
 	go test -ldflags='$(LDFLAGS)' -count=1 -timeout 2h -v -run '^TestCrashes$$' ./integration -crash.postgres -crash.rounds 13 -crash.copies 3 -crash.seed $(or $(SEED),1)
 
 # Records a new set of workflow histories for the replay test: make histories NAME=2027-01
-RECORDED := (S0[245]|S1[1379]|S2[89]|S30|EveryLaunch|DrainBy|CancelAnd|Paused|InItsSoak|CancellingA|EndingOr|LabelSays|QuotaWait|Prun)
+RECORDED := (S0[245]|S1[1379]|S2[89]|S30|EveryLaunch|DrainBy|CancelAnd|Paused|InItsSoak|CancellingA|EndingOr|LabelSays|QuotaWait|Prun|PassedOver|S29Among|Undone)
 histories: tools
 	test -n "$(NAME)" -a ! -e workflows/testdata/histories/$(NAME)
 	for tests in '$(RECORDED)/^(usual|shared)$$/^shared$$' '^TestCollectWorkloads$$/v1beta2/S23'; do \

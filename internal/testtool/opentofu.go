@@ -17,6 +17,8 @@ type OpenTofu struct {
 	program string
 	dir     string
 	env     []string
+	// PollEvery sets how often the provider polls an operation: "1s" at first, where its own default is "10s".
+	PollEvery func(interval string)
 }
 
 const tofuProvider = `terraform {
@@ -29,7 +31,7 @@ provider "google" {
   project                  = %q
   region                   = "us-central1"
   access_token             = "dummy"
-  poll_interval            = "1s"
+  poll_interval            = %[4]q
   compute_custom_endpoint  = "%[3]s/compute/v1/"
   dataflow_custom_endpoint = "%[3]s/"
 }
@@ -55,7 +57,10 @@ func NewOpenTofu(t testing.TB, endpoint, project string) *OpenTofu {
 		"GCE_METADATA_HOST=" + deadEnd.Listener.Addr().String(), "HTTPS_PROXY=" + deadEnd.URL, "HTTP_PROXY=" + deadEnd.URL,
 	}
 	o.write("tofurc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", plugins))
-	o.write("provider.tf", fmt.Sprintf(tofuProvider, source, project, endpoint))
+	o.PollEvery = func(interval string) {
+		o.write("provider.tf", fmt.Sprintf(tofuProvider, source, project, endpoint, interval))
+	}
+	o.PollEvery("1s")
 	o.Run("init")
 	return o
 }

@@ -1,0 +1,94 @@
+//go:build linux
+
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hawser-dev/hawser/api"
+	"github.com/hawser-dev/hawser/internal/testtool"
+)
+
+// hawser is `hawser up` with a new data folder, and the commands that talk to it.
+type hawser struct {
+	meter
+	fleet         fleet
+	file, address string
+}
+
+func startHawser(b *testing.B, cloud *cloud, fleet fleet) *hawser {
+	dir := b.TempDir()
+	file := filepath.Join(dir, "fleet.yaml")
+	require.NoError(b, os.WriteFile(file, []byte(fleet.yaml), 0o600))
+	up, address := serve(b, `(?s)Temporal is up at ([0-9.:]+),.*Hawser is ready`,
+		"up", "--data-dir", filepath.Join(dir, "data"), "--port", "0", "--ui-port", "0", "--google-endpoint", cloud.url, "--quota", "off")
+	return &hawser{meter{b, cloud, up}, fleet, file, address}
+}
+
+func (h *hawser) apply(changes int) sample {
+	if changes == 0 {
+		return h.expect(api.OutcomeUnchanged, "apply")
+	}
+	return h.expect(api.OutcomeCreated, "apply")
+}
+
+func (h *hawser) plan() sample { return h.expect(api.OutcomeUnchanged, "plan") }
+
+func (h *hawser) expect(outcome api.Outcome, verb string) sample {
+	measured, output := h.run(command(h.b, verb, "-f", h.file, "--address", h.address, "-o", "json"))
+	var report api.Report
+	require.NoError(h.b, json.Unmarshal([]byte(output), &report))
+	require.Len(h.b, report.Results, h.fleet.size)
+	for _, result := range report.Results {
+		require.Equal(h.b, outcome, result.Outcome, result)
+	}
+	return measured
+}
+
+func (h *hawser) get() sample {
+	measured, output := h.run(command(h.b, "get", "--address", h.address))
+	require.Equal(h.b, h.fleet.size, strings.Count(output, " True "))
+	return measured
+}
+
+// rest measures a period in which nothing is asked, once the watches have stopped expecting news.
+func (h *hawser) rest(period time.Duration) sample {
+	time.Sleep(90 * time.Second)
+	return h.measure(func(func(int)) { time.Sleep(period) })
+}
+
+type tofu struct {
+	meter
+	*testtool.OpenTofu
+	parallelism string
+}
+
+func tofuWith(parallelism int, pollInterval string) func(*testing.B, *cloud, fleet) installation {
+	return func(b *testing.B, cloud *cloud, fleet fleet) installation {
+		folder := testtool.NewOpenTofu(b, cloud.url, firstProject)
+		folder.PollEvery(pollInterval)
+		folder.Configure(fleet.hcl)
+		return &tofu{meter{b: b, cloud: cloud}, folder, fmt.Sprint("-parallelism=", parallelism)}
+	}
+}
+
+func (t *tofu) apply(changes int) sample {
+	measured, output := t.run(t.Command("apply", "-auto-approve", t.parallelism))
+	require.True(t.b, strings.Contains(output, fmt.Sprintf("Resources: %d added, 0 changed, 0 destroyed", changes)), tail(output))
+	return measured
+}
+
+func (t *tofu) plan() sample {
+	measured, _ := t.run(t.Command("plan", "-detailed-exitcode", t.parallelism))
+	return measured
+}
+
+func tail(text string) string { return text[max(0, len(text)-2000):] }
