@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hawser-dev/hawser/activities/cloud"
 	"github.com/hawser-dev/hawser/activities/kueue"
@@ -42,6 +43,7 @@ func Register(registry worker.ActivityRegistry, config Config) {
 		register(string(action), a.write)
 	}
 	register(api.ActivitySelect, a.selectResources)
+	register(api.ActivityFindUnchanged, a.findUnchanged)
 	register(api.ActivityHandOff, a.handOff)
 	register(api.ActivityAwait, a.await)
 	register(api.ActivityPoll, a.poll)
@@ -65,6 +67,21 @@ func keepAlive(ctx context.Context) (stop func()) {
 		}
 	}()
 	return stop
+}
+
+// parallelCalls is how many workflows or scopes one activity deals with at once.
+const parallelCalls = 32
+
+// inParallel gives the result of work for each item, in order.
+func inParallel[T, R any](items []T, work func(T) R) []R {
+	results := make([]R, len(items))
+	var group errgroup.Group
+	group.SetLimit(parallelCalls)
+	for i, item := range items {
+		group.Go(func() error { results[i] = work(item); return nil })
+	}
+	_ = group.Wait()
+	return results
 }
 
 // pause waits, and reports false if the activity or its worker is ending.

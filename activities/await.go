@@ -76,6 +76,9 @@ func (a *activities) answerTo(ctx context.Context, awaited api.Awaited) (api.Res
 	if err == nil && summary.Request == awaited.Request {
 		return api.Result{Outcome: summary.Outcome, Reason: summary.Reason, Message: summary.Message}, summary.Since, nil
 	}
+	if err == nil && summary.Phase == "" {
+		return beginning, time.Time{}, nil
+	}
 	var status api.Status
 	if err == nil {
 		if status, err = a.Resources.Status(ctx, awaited.ID); err != nil && !errors.Is(err, starter.ErrNotManaged) {

@@ -20,7 +20,7 @@ import (
 type stalled struct{ *temporalfake.Client }
 
 func (stalled) DescribeWorkflowExecution(context.Context, string, string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
-	return &workflowservice.DescribeWorkflowExecutionResponse{WorkflowExecutionInfo: temporalfake.Execution(api.Summary{Request: "other"}, time.Now())}, nil
+	return &workflowservice.DescribeWorkflowExecutionResponse{WorkflowExecutionInfo: temporalfake.Execution(api.Summary{Condition: api.Condition{Phase: api.PhaseReady}, Request: "other"}, time.Now())}, nil
 }
 
 func (stalled) QueryWorkflowWithOptions(context.Context, *client.QueryWorkflowWithOptionsRequest) (*client.QueryWorkflowWithOptionsResponse, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -17,8 +16,6 @@ import (
 )
 
 const (
-	// parallelCalls is how many Resource workflows one activity talks to at once.
-	parallelCalls = 32
 	// deliveryTimeout and deliveryAttempts keep one stuck Resource from holding up a whole request.
 	deliveryTimeout  = time.Minute
 	deliveryAttempts = 5
@@ -27,7 +24,7 @@ const (
 // handOff delivers commands. It is safe to repeat, because a Resource counts each request once.
 func (a *activities) handOff(ctx context.Context, input api.HandOffInput) (api.Replies, error) {
 	defer keepAlive(ctx)()
-	elsewhere, err := a.managedElsewhere(ctx, input)
+	round, err := a.openRound(ctx, input)
 	if err != nil {
 		return api.Replies{}, err
 	}
@@ -35,10 +32,10 @@ func (a *activities) handOff(ctx context.Context, input api.HandOffInput) (api.R
 	var group errgroup.Group
 	group.SetLimit(parallelCalls)
 	for i, delivery := range input.Deliveries {
-		group.Go(func() (err error) {
-			result, moved := elsewhere[delivery.ID]
-			if !moved {
-				result, err = a.deliver(ctx, input, delivery)
+		group.Go(func() error {
+			result, refused, err := round.refusal(ctx, delivery)
+			if !refused && err == nil {
+				result, err = round.deliver(ctx, delivery)
 			}
 			replies[i] = api.Reply{Index: i, Result: result}
 			return err
@@ -47,23 +44,90 @@ func (a *activities) handOff(ctx context.Context, input api.HandOffInput) (api.R
 	return api.Replies{Replies: replies}, group.Wait()
 }
 
-func (a *activities) deliver(ctx context.Context, input api.HandOffInput, delivery api.Delivery) (api.Result, error) {
+// round is one hand-off, with what it has learnt beforehand.
+type round struct {
+	*activities
+	api.HandOffInput
+	// listed has what visibility shows under the objects of an apply.
+	listed    map[api.Object][]api.Summary
+	overtaken map[string]time.Time
+	tooLate   bool
+}
+
+func (a *activities) openRound(ctx context.Context, input api.HandOffInput) (*round, error) {
+	r := &round{activities: a, HandOffInput: input, listed: map[api.Object][]api.Summary{}}
+	if input.DryRun {
+		return r, nil
+	}
+	var group errgroup.Group
+	group.Go(func() error {
+		turn, err := a.takeTurn(ctx, input.Deliveries[0].Command.Stamp, nil)
+		r.overtaken, r.tooLate = overtakenBy(turn), turn.TooLate
+		return err
+	})
 	if input.Verb == api.VerbApply {
-		if problem := a.Cloud.Forbids(delivery.Command.Resource.Path.Project); problem != nil {
-			return api.Result{Outcome: api.OutcomeFailed, Reason: problem.Reason, Message: problem.Message}, nil
+		group.Go(func() error { return r.listObjects(ctx) })
+	}
+	return r, group.Wait()
+}
+
+func (r *round) listObjects(ctx context.Context) error {
+	var names []string
+	for _, delivery := range r.Deliveries {
+		names = append(names, delivery.Command.Resource.Name)
+	}
+	slices.Sort(names)
+	listed, err := r.Resources.List(ctx, starter.Filter{Names: slices.Compact(names)})
+	for _, summary := range listed {
+		r.listed[summary.Object] = append(r.listed[summary.Object], summary)
+	}
+	return err
+}
+
+// refusal gives the answers that the resource itself cannot know.
+func (r *round) refusal(ctx context.Context, delivery api.Delivery) (api.Result, bool, error) {
+	fail := func(reason api.Reason, message string) (api.Result, bool, error) {
+		return api.Result{Outcome: api.OutcomeFailed, Reason: reason, Message: message}, true, nil
+	}
+	resource, repeats := delivery.Command.Resource, false
+	if r.Verb == api.VerbApply {
+		if problem := r.Cloud.Forbids(resource.Path.Project); problem != nil {
+			return fail(problem.Reason, problem.Message)
+		}
+		for _, summary := range r.listed[resource.Object] {
+			if summary.ID == delivery.ID {
+				repeats = summary.Satisfies(resource.Digest(), delivery.Command.Set)
+			} else if result, moved, err := r.pathChanged(ctx, delivery.ID, summary); moved || err != nil {
+				return result, moved, err
+			}
 		}
 	}
+	if r.tooLate {
+		return fail(api.ReasonSuperseded, "the request was held up while newer ones went by; make it again")
+	}
+	if stamp, overtaken := r.overtaken[api.ClaimKey(delivery.ID)]; overtaken && !repeats {
+		return fail(api.ReasonSuperseded, api.NewerRequest(stamp))
+	}
+	return api.Result{}, false, nil
+}
+
+// pathChanged asks the old path whether it still belongs to the object, because the list lags.
+func (r *round) pathChanged(ctx context.Context, id string, listed api.Summary) (api.Result, bool, error) {
+	current, err := r.Resources.Summary(ctx, listed.ID)
+	if errors.Is(err, starter.ErrNotManaged) {
+		return api.Result{}, false, nil
+	}
+	return api.PathChanged(id, current), current.Object == listed.Object && current.Phase != api.PhaseDeleted, err
+}
+
+func (r *round) deliver(ctx context.Context, delivery api.Delivery) (api.Result, error) {
 	call, cancel := context.WithTimeout(ctx, deliveryTimeout)
 	defer cancel()
-	send := a.Resources.Send
-	if input.DryRun {
-		send = a.Resources.Preview
-	}
-	result, err := send(call, delivery.ID, input.Verb, delivery.Command)
+	result, err := r.send(call, delivery.ID, delivery.Command)
 	refusal, refused := errors.AsType[*temporal.ApplicationError](err)
 	switch {
 	case errors.Is(err, starter.ErrNotManaged):
-		return api.Unmanaged(delivery.ID, input.Verb), nil
+		return api.Unmanaged(delivery.ID, r.Verb), nil
 	case refused:
 		return api.Result{Outcome: api.OutcomeFailed, Reason: api.ReasonInvalid, Message: refusal.Message()}, nil
 	case err != nil && ctx.Err() == nil && activity.GetInfo(ctx).Attempt >= deliveryAttempts:
@@ -73,54 +137,18 @@ func (a *activities) deliver(ctx context.Context, input api.HandOffInput, delive
 	return result, err
 }
 
-// managedElsewhere refuses, by ID, the objects of an apply that are already managed under another cloud path.
-func (a *activities) managedElsewhere(ctx context.Context, input api.HandOffInput) (map[string]api.Result, error) {
-	if input.Verb != api.VerbApply {
-		return nil, nil
+func (r *round) send(ctx context.Context, id string, command api.Command) (api.Result, error) {
+	if r.DryRun {
+		return r.Resources.Preview(ctx, id, r.Verb, command)
 	}
-	ids := map[api.Object]string{}
-	var names []string
-	for _, delivery := range input.Deliveries {
-		object := delivery.Command.Resource.Object
-		ids[object], names = delivery.ID, append(names, object.Name)
-	}
-	slices.Sort(names)
-	listed, err := a.Resources.List(ctx, starter.Filter{Names: slices.Compact(names)})
-	if err != nil {
-		return nil, err
-	}
-	refusals := map[string]api.Result{}
-	for _, summary := range listed {
-		id, applied := ids[summary.Object]
-		if !applied || id == summary.ID {
-			continue
-		}
-		// The list lags, so the old path is asked whether it still belongs to this object.
-		current, err := a.Resources.Summary(ctx, summary.ID)
-		if err != nil && !errors.Is(err, starter.ErrNotManaged) {
-			return nil, err
-		}
-		if current.Object == summary.Object && current.Phase != api.PhaseDeleted {
-			refusals[id] = api.PathChanged(id, current)
+	// A request that is about to expire goes the long way, on which its refusal is heard.
+	if r.Verb == api.VerbApply && len(r.listed[command.Resource.Object]) == 0 && time.Since(command.Stamp) < api.RequestLifetime/2 {
+		if begun, err := r.Resources.Begin(ctx, command); begun || err != nil {
+			return beginning, err
 		}
 	}
-	return refusals, nil
+	return r.Resources.Send(ctx, id, r.Verb, command)
 }
 
-// selectionPage keeps a Selection well under the payload limit.
-const selectionPage = 2000
-
-func (a *activities) selectResources(ctx context.Context, input api.SelectInput) (api.Selection, error) {
-	defer keepAlive(ctx)()
-	listed, err := a.Resources.Select(ctx, starter.Filter{Kind: input.Kind, Namespace: input.Namespace, Set: input.Set}, input.Selector)
-	if err != nil {
-		return api.Selection{}, err
-	}
-	listed = slices.DeleteFunc(listed, func(summary api.Summary) bool { return summary.ID <= input.After })
-	slices.SortFunc(listed, func(a, b api.Summary) int { return strings.Compare(a.ID, b.ID) })
-	selection := api.Selection{More: len(listed) > selectionPage}
-	for _, summary := range listed[:min(len(listed), selectionPage)] {
-		selection.Resources = append(selection.Resources, api.Selected{ID: summary.ID, Object: summary.Object})
-	}
-	return selection, nil
-}
+// beginning is the answer of a resource that has been started and has yet to publish.
+var beginning = api.Result{Outcome: api.OutcomePending, Reason: api.ReasonUpdating, Message: "looking for it in the cloud"}

@@ -18,15 +18,13 @@ func (a *activities) observe(ctx context.Context, input api.ObserveInput) (api.O
 	if err != nil {
 		return api.Observation{}, err
 	}
-	tuning := a.Tuning
-	tuning.Watched = tuning.Watched && a.joinWatch(ctx, input.Resource.Path.Scope())
-
-	ctx, cancel := context.WithDeadline(ctx, activity.GetInfo(ctx).Deadline.Add(-observeMargin))
+	reading, cancel := context.WithDeadline(ctx, activity.GetInfo(ctx).Deadline.Add(-observeMargin))
 	defer cancel()
-	seen := a.Cloud.Observe(ctx, input)
+	seen := a.Cloud.Observe(reading, input)
 	a.nudges.observed(input, seen.Object)
-	tuning.Watched = tuning.Watched && !seen.Unlisted
-	seen.Reset, seen.Tuning = reset, tuning
+	news := input.Published == nil || *input.Published != seen.Digest
+	seen.Reset, seen.Tuning = reset, a.Tuning
+	seen.Tuning.Watched = a.Tuning.Watched && !seen.Unlisted && a.joinWatch(ctx, input.Resource.Path.Scope(), news)
 	return seen, nil
 }
 

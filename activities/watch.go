@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -20,48 +21,38 @@ const (
 	// listGap is a namespace's share of time for one page of visibility: half of Temporal's default of ten a second.
 	listGap        = 200 * time.Millisecond
 	visibilityPage = 1000
-	// joinTicks is how many ticks a join is trusted for. A Watch outlives its last join by ten.
-	joinTicks = 3
+	// longestAgreement is how many ticks in a row may skip the resources, in case word of a change went astray.
+	longestAgreement = 9
 )
 
 // watches is what this worker knows of the Watch workflows.
 type watches struct {
 	joining singleflight.Group
-	mutex   sync.Mutex
-	joined  map[string]time.Time
-	pages   map[string]int
+	// joined has the time of the last signal of each kind for each scope.
+	joined sync.Map
+
+	mutex sync.Mutex
+	pages map[string]int
 }
 
-// joinWatch makes sure that a scope is polled. If that fails, the resource polls for itself.
-func (a *activities) joinWatch(ctx context.Context, scope string) bool {
-	_, err, _ := a.watches.joining.Do(scope, func() (any, error) {
-		if a.watches.joinedWithin(scope, joinTicks*time.Duration(a.Tuning.PollInterval)) {
+// joinWatch makes sure that a scope is polled, and that its Watch hears of news. One signal serves for a poll interval.
+// If it fails, the resource polls for itself.
+func (a *activities) joinWatch(ctx context.Context, scope string, news bool) bool {
+	key := fmt.Sprint(scope, " ", news)
+	_, err, _ := a.watches.joining.Do(key, func() (any, error) {
+		if sent, ok := a.watches.joined.Load(key); ok && time.Since(sent.(time.Time)) < time.Duration(a.Tuning.PollInterval) {
 			return nil, nil
 		}
-		_, err := a.Temporal.SignalWithStartWorkflow(ctx, api.WatchID(scope), api.SignalJoin, nil,
+		began := time.Now()
+		_, err := a.Temporal.SignalWithStartWorkflow(ctx, api.WatchID(scope), api.SignalJoin, news,
 			client.StartWorkflowOptions{TaskQueue: api.TaskQueue, StaticSummary: "Polls one collection for all its resources"},
 			api.WorkflowWatch, api.WatchInput{Scope: scope})
 		if err == nil {
-			a.watches.noteJoin(scope)
+			a.watches.joined.Store(key, began)
 		}
 		return nil, err
 	})
 	return err == nil
-}
-
-func (w *watches) joinedWithin(scope string, period time.Duration) bool {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return time.Since(w.joined[scope]) < period
-}
-
-func (w *watches) noteJoin(scope string) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.joined == nil {
-		w.joined = map[string]time.Time{}
-	}
-	w.joined[scope] = time.Now()
 }
 
 // shortestTick notes how many pages a scope takes, and gives the interval at which all scopes together stay within their share.
@@ -82,35 +73,39 @@ func (w *watches) shortestTick(scope string, resources int) time.Duration {
 	return time.Duration(total) * listGap
 }
 
-// poll is one tick of a Watch. It holds no cache, so every tick also finds what changed while no worker ran.
+// poll is one tick of a Watch. It compares the cloud with what the resources last saw, and so also finds what changed
+// while no worker ran.
 func (a *activities) poll(ctx context.Context, input api.WatchInput) (api.Tick, error) {
 	defer keepAlive(ctx)()
-	scope, err := api.ParsePath(input.Scope)
-	if err != nil {
-		return api.Tick{}, failure(&api.Problem{Class: api.ProblemRefused, Message: err.Error()}, false)
+	listCloud := sync.OnceValues(func() (map[string]string, *api.Problem) { return a.Cloud.List(ctx, input.Scope, false) })
+	if agreed := input.Agreed; agreed.Digest != "" && agreed.Ticks < longestAgreement && a.Tuning.Watched {
+		if live, problem := listCloud(); problem == nil && api.DigestOf(live) == agreed.Digest {
+			agreed.Ticks++
+			return api.Tick{Watched: agreed.Watched, Listed: len(live), Agreed: agreed, Interval: a.tickInterval(input.Scope, agreed.Watched)}, nil
+		}
 	}
 	resources, err := a.Resources.List(ctx, starter.Filter{Scope: input.Scope})
 	if err != nil {
 		return api.Tick{}, err
 	}
-	interval := max(time.Duration(a.Tuning.PollInterval), a.watches.shortestTick(input.Scope, len(resources)))
+	tick := api.Tick{Interval: a.tickInterval(input.Scope, len(resources))}
 	resources = slices.DeleteFunc(resources, func(summary api.Summary) bool { return !summary.Watched })
-	tick := api.Tick{Watched: len(resources), Interval: api.Duration(interval)}
-	if len(resources) == 0 {
+	if tick.Watched = len(resources); tick.Watched == 0 {
 		return tick, nil
 	}
-	byName, problem := a.Cloud.List(ctx, scope)
-	if problem != nil {
-		tick.Problem = problem
+	live, problem := listCloud()
+	if tick.Listed, tick.Problem = len(live), problem; problem != nil {
 		return tick, nil
 	}
-	live := make(map[string]string, len(byName))
-	for name, digest := range byName {
-		scope.Name = name
-		live[scope.ID()] = digest
+	if !slices.ContainsFunc(resources, func(summary api.Summary) bool { return live[summary.ID] != summary.CloudDigest }) {
+		tick.Agreed = api.Agreement{Digest: api.DigestOf(live), Watched: tick.Watched}
 	}
-	tick.Listed, tick.Woken = len(live), a.wakeChanged(ctx, resources, live)
+	tick.Woken = a.wakeChanged(ctx, resources, live)
 	return tick, nil
+}
+
+func (a *activities) tickInterval(scope string, resources int) api.Duration {
+	return max(a.Tuning.PollInterval, api.Duration(a.watches.shortestTick(scope, resources)))
 }
 
 func (a *activities) wakeChanged(ctx context.Context, resources []api.Summary, live map[string]string) (woken int) {

@@ -91,6 +91,10 @@ type ObserveInput struct {
 	Memory   Memory   `json:"memory,omitzero"`
 	// Survey asks for everything that holds the name, even if the known job looks fine.
 	Survey bool `json:"survey,omitempty"`
+	// Published is the Digest of the last look, if the resource has relied on its Watch since.
+	Published *string `json:"published,omitempty"`
+	// Newcomer marks the first look ever, and the one that follows a creation. In a crowd, a list may answer them.
+	Newcomer bool `json:"newcomer,omitempty"`
 	// Deleting says that references need not be resolved.
 	Deleting bool `json:"deleting,omitempty"`
 	// Unlabelled is true when labels are neither sent nor compared. The worker sets it.
@@ -114,6 +118,8 @@ type Observation struct {
 	References []Reference `json:"references,omitempty"`
 	// Unlisted is true when the resource depends on something that List does not show, so it must poll for itself.
 	Unlisted bool `json:"unlisted,omitempty"`
+	// Summarised is true when the Digest covers all that was compared, so that an equal one means no drift.
+	Summarised bool `json:"summarised,omitempty"`
 	// Reset is set when the workflow is not in the run that it believes.
 	Reset  *Reset `json:"reset,omitempty"`
 	Tuning Tuning `json:"tuning"`

@@ -82,7 +82,7 @@ type Reply struct {
 // ActivityPoll is one tick of a Watch. It takes a WatchInput and gives a Tick.
 const ActivityPoll = "PollScope"
 
-// SignalJoin tells a Watch that a resource relies on it.
+// SignalJoin tells a Watch that a resource relies on it. Its input is true if the resource has seen something new.
 const SignalJoin = "join"
 
 // QueryLastGoodPoll gives a Watch's LastGood.
@@ -99,13 +99,27 @@ type WatchInput struct {
 	FailedTicks int `json:"failedTicks,omitempty"`
 	// LastGood is when a tick last ended without a problem, or else when the Watch began.
 	LastGood time.Time `json:"lastGood,omitzero"`
+	// Agreed is set while the resources cannot have changed since they all agreed with the cloud's list.
+	Agreed Agreement `json:"agreed,omitzero"`
+	// Alert is how many more ticks must list the resources because one has seen something new.
+	Alert int `json:"alert,omitempty"`
+}
+
+// Agreement is a list of the cloud with which every resource of the scope agreed. While the list stays the same,
+// a tick need not list the resources.
+type Agreement struct {
+	Digest  string `json:"digest"`
+	Watched int    `json:"watched"`
+	// Ticks counts those that have relied on it.
+	Ticks int `json:"ticks,omitempty"`
 }
 
 // Tick is what one poll of a scope found.
 type Tick struct {
-	Watched int `json:"watched"`
-	Listed  int `json:"listed"`
-	Woken   int `json:"woken"`
+	Watched int       `json:"watched"`
+	Listed  int       `json:"listed"`
+	Woken   int       `json:"woken"`
+	Agreed  Agreement `json:"agreed,omitzero"`
 	// Problem means that the cloud's state is unknown, so nobody was woken.
 	Problem *Problem `json:"problem,omitempty"`
 	// Interval is how long to wait for the next tick.

@@ -105,6 +105,11 @@ type Command struct {
 	Remove []string          `json:"remove,omitempty"`
 }
 
+// FirstApply is an input with which a Resource starts as if its first message were this apply.
+type FirstApply struct {
+	Apply *Command `json:"apply,omitempty"`
+}
+
 // Preview is the input of QueryPreview.
 type Preview struct {
 	Verb    Verb    `json:"verb"`

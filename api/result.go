@@ -1,6 +1,9 @@
 package api
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Outcome is what became of one resource in one command.
 type Outcome string
@@ -102,6 +105,11 @@ func Unmanaged(id string, verb Verb) Result {
 		return Result{ID: id, Outcome: OutcomeAbsent, Reason: ReasonUnmanaged, Message: "Hawser does not manage this resource, so nothing was touched"}
 	}
 	return Result{ID: id, Outcome: OutcomeFailed, Reason: ReasonUnmanaged, Message: "Hawser does not manage this resource; apply its manifest first"}
+}
+
+// NewerRequest words why a request is superseded.
+func NewerRequest(stamp time.Time) string {
+	return "a newer request, made at " + stamp.UTC().Format(time.RFC3339) + ", has already been accepted"
 }
 
 // PathChanged is the result of applying, at the cloud path id, an object that is managed at another.

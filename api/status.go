@@ -98,6 +98,8 @@ type Summary struct {
 	CloudDigest string `json:"cloudDigest,omitempty"`
 	// Watched is true while the resource relies on its Watch to notice changes.
 	Watched bool `json:"watched,omitempty"`
+	// AtRest is true when applying the same manifest again would change nothing, as long as a list shows CloudDigest.
+	AtRest bool `json:"atRest,omitempty"`
 	// JobID is the Dataflow job that the resource owns.
 	JobID string `json:"jobId,omitempty"`
 	// State is the service's own word, such as JOB_STATE_RUNNING.
@@ -105,6 +107,11 @@ type Summary struct {
 	// Request is the last request that the resource accepted, and Outcome is its answer so far.
 	Request string  `json:"request,omitempty"`
 	Outcome Outcome `json:"outcome,omitempty"`
+}
+
+// Satisfies reports whether the resource is at rest with a manifest, given by its digest, and in the set if one is named.
+func (s Summary) Satisfies(manifest, set string) bool {
+	return s.AtRest && s.ManifestDigest == manifest && (set == "" || set == s.Set)
 }
 
 // Status is everything that a Resource says about itself.

@@ -116,6 +116,10 @@ func (r *crashRun) ask(first bool) (late []api.Delivery) {
 	var applied strings.Builder
 	var deleted, drained []string
 	for _, u := range r.units {
+		if u.steady && u.want == present && r.random.IntN(8) > 0 {
+			applied.WriteString(u.manifest(u.current()))
+			continue
+		}
 		if u.version > 0 && !u.batch && r.random.IntN(4) == 0 {
 			stale := prepared(u.manifest("v0"))
 			late = append(late, api.Delivery{ID: u.id, Command: api.Command{Resource: &stale, Stamp: time.Now()}})

@@ -19,6 +19,8 @@ type unit struct {
 	held     func(*emulator.Server) string
 	// base units are referred to by others, and so never deleted. fixed ones have no field that can change.
 	base, fixed, job, batch bool
+	// steady units are mostly applied unchanged, and are enough for an apply to go by lists.
+	steady bool
 
 	version int
 	want    intent
@@ -135,11 +137,16 @@ func computeUnit(kindName, name, spec string) *unit {
 	return u
 }
 
-// population is every kind: the base, and that many copies of the rest.
+// population is every kind: the base, the steady ones, and that many copies of the rest.
 func population(copies int) (units []*unit) {
 	for _, base := range computeSpecs[:baseKinds] {
 		u := computeUnit(base.kind, base.name, base.spec)
 		u.base = true
+		units = append(units, u)
+	}
+	for i := range api.FewestToPassOver + 4 {
+		u := computeUnit(computeSpecs[0].kind, fmt.Sprint("steady-", i), computeSpecs[0].spec)
+		u.steady = true
 		units = append(units, u)
 	}
 	for i := range copies {

@@ -2,12 +2,15 @@ package integration
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/converter"
 
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/internal/emulator"
@@ -129,4 +132,35 @@ func BenchmarkOutsideChange(b *testing.B) {
 		require.NoError(b, w.cloud.Dataflow.Fail(live[i].ID, "broken"))
 		w.untilPhase(classic(live[i].Name).id(), api.PhaseFailed)
 	}
+}
+
+func TestAChangeUndoneBetweenTwoTicksIsNoticed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, instantOperations)
+	w.expect(api.OutcomeCreated, w.apply(checkSaying(0, "a")))
+	agreements := func() (ticks []int) {
+		events := w.temporal.GetWorkflowHistory(t.Context(), api.WatchID(globalScope+"healthChecks"), "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		for events.HasNext() {
+			event, err := events.Next()
+			require.NoError(t, err)
+			if result := event.GetActivityTaskCompletedEventAttributes().GetResult(); result != nil {
+				var tick api.Tick
+				require.NoError(t, converter.GetDefaultDataConverter().FromPayloads(result, &tick))
+				ticks = append(ticks, tick.Agreed.Ticks)
+			}
+		}
+		return ticks
+	}
+	w.eventually("a tick has skipped the resources", func() bool { return slices.Contains(agreements(), 1) })
+
+	lists := w.cloud.Inject(emulator.Fault{Kind: emulator.Hold, Match: emulator.Match{Class: emulator.List}})
+	w.eventually("a tick is held", func() bool { return lists.Hits() > 0 })
+	before := len(agreements())
+	w.expect(api.OutcomeCreated, w.apply(checkSaying(1, "a")))
+	require.NoError(t, w.cloud.Compute.Delete(checkID(1)))
+	lists.Release()
+
+	w.eventually("it is created again", func() bool { return w.cloud.Compute.Get(checkID(1)) != nil })
+	w.eventually("two more ticks have ended", func() bool { return len(agreements()) > before+1 })
+	assert.Zero(t, agreements()[before+1], "the list is as it was, but the resource's news ends the agreement")
 }

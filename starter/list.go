@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	listPageSize = 1000
+	// listPageSize is more than most servers allow. They then give their own largest page.
+	listPageSize = 5000
 	// maxNamesInQuery keeps a query short. A longer list of names is matched here instead.
 	maxNamesInQuery = 100
 )

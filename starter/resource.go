@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -25,15 +26,31 @@ const (
 // Summary gives what a resource last published. It needs no worker and, unlike List, never lags.
 // It is zero for a resource that has published nothing yet, and in api.PhaseDeleted for one that was deleted lately.
 func (c *Client) Summary(ctx context.Context, id string) (api.Summary, error) {
+	described, err := c.describe(ctx, id)
+	if err != nil {
+		return api.Summary{}, err
+	}
+	return c.summaryOf(described.GetWorkflowExecutionInfo())
+}
+
+// Resting is Summary, but zero for a resource that has a step or a message in hand, and so may know more than it has published.
+func (c *Client) Resting(ctx context.Context, id string) (api.Summary, error) {
+	described, err := c.describe(ctx, id)
+	if err != nil || described.GetPendingWorkflowTask() != nil || len(described.GetPendingActivities()) > 0 {
+		return api.Summary{}, err
+	}
+	return c.summaryOf(described.GetWorkflowExecutionInfo())
+}
+
+func (c *Client) describe(ctx context.Context, id string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
 	described, err := c.temporal.DescribeWorkflowExecution(ctx, id, "")
 	if err != nil {
-		return api.Summary{}, fmt.Errorf("%s: %w", id, notManaged(err))
+		return nil, fmt.Errorf("%s: %w", id, notManaged(err))
 	}
-	run := described.GetWorkflowExecutionInfo()
-	if run.GetStatus() != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING {
-		return api.Summary{}, fmt.Errorf("%s: %w", id, ErrNotManaged)
+	if described.GetWorkflowExecutionInfo().GetStatus() != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING {
+		return nil, fmt.Errorf("%s: %w", id, ErrNotManaged)
 	}
-	return c.summaryOf(run)
+	return described, nil
 }
 
 // Status asks a resource for everything that it knows. Without a worker it gives ErrNoWorker.
@@ -85,6 +102,25 @@ func (c *Client) Wake(ctx context.Context, id string) error {
 		return fmt.Errorf("%s: %w", id, notManaged(err))
 	}
 	return nil
+}
+
+// Begin starts a resource's workflow with an apply, which costs Temporal less than Send and does not wait for an answer.
+// It reports false, and hands nothing over, if the workflow is open already.
+func (c *Client) Begin(ctx context.Context, apply api.Command) (bool, error) {
+	if apply.Resource == nil {
+		return false, fmt.Errorf("%w: an apply needs a Resource", ErrInvalidRequest)
+	}
+	if err := c.checkKeys(ctx); err != nil {
+		return false, err
+	}
+	_, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: apply.Resource.ID(), TaskQueue: api.TaskQueue, StaticSummary: resourceSummary(apply),
+		EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: true,
+	}, api.WorkflowResource, api.FirstApply{Apply: &apply})
+	if is[*serviceerror.WorkflowExecutionAlreadyStarted](err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Send hands one command to one resource and gives its first answer, which is pending when there is work to do.

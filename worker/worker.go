@@ -30,7 +30,7 @@ const (
 	stopGrace = 20 * time.Second
 	// deadlockTimeout allows for a request of many megabytes on a busy machine.
 	deadlockTimeout = 8 * time.Second
-	pollers         = 8
+	pollers         = 16
 )
 
 var errNotServing = errors.New("the worker is starting or stopping")

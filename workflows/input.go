@@ -41,7 +41,7 @@ func gather(ctx workflow.Context, input api.Input) (documents, error) {
 		all.Resources, all.Skipped = append(all.Resources, parts[index].Resources...), append(all.Skipped, parts[index].Skipped...)
 	}
 	for _, resource := range all.Resources {
-		if kind, ok := api.KindNamed(resource.Kind); !ok || kind.Collection != resource.Path.Collection || resource.Name == "" || resource.Path.Name == "" {
+		if kind, ok := api.KindNamed(resource.Kind); !ok || kind.Collection != resource.Path.Collection || resource.Name == "" || resource.Path.Name == "" || strays(resource.Path) {
 			return all, invalid("resources holds %q, which is not a prepared resource of a kind that this worker manages; send documents as manifests", resource.Object)
 		}
 	}

@@ -20,6 +20,7 @@ func Register(registry Registry) {
 	registry.RegisterWorkflowWithOptions(resourceWorkflow, workflow.RegisterOptions{Name: api.WorkflowResource})
 	registry.RegisterWorkflowWithOptions(watchWorkflow, workflow.RegisterOptions{Name: api.WorkflowWatch})
 	registry.RegisterWorkflowWithOptions(quotaWorkflow, workflow.RegisterOptions{Name: api.WorkflowQuota})
+	registry.RegisterWorkflowWithOptions(orderWorkflow, workflow.RegisterOptions{Name: api.WorkflowOrder})
 	registry.RegisterWorkflowWithOptions(applyWorkflow, workflow.RegisterOptions{Name: api.WorkflowApply})
 	registry.RegisterWorkflowWithOptions(collectWorkflow, workflow.RegisterOptions{Name: api.WorkflowCollectWorkloads})
 	for _, verb := range []api.Verb{api.VerbDelete, api.VerbDrain, api.VerbCancel, api.VerbPause, api.VerbResume, api.VerbRerun, api.VerbLabel} {

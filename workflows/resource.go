@@ -32,15 +32,23 @@ type resource struct {
 	// dirty asks for another pass, and changed says that a request has made the last observation useless.
 	dirty, changed bool
 	// survey makes the next observation look at everything that holds the name.
-	survey    bool
-	published api.Summary
+	survey bool
+
+	published       api.Summary
+	publishedDigest string
 }
 
-func resourceWorkflow(ctx workflow.Context, state decide.State) error {
+// resourceInput is the carried state, or else the apply that a new resource starts with.
+type resourceInput struct {
+	decide.State
+	api.FirstApply
+}
+
+func resourceWorkflow(ctx workflow.Context, input resourceInput) error {
 	info := workflow.GetInfo(ctx)
-	state.ID = info.WorkflowExecution.ID
-	r := &resource{state: state, run: info.OriginalRunID}
-	if err := r.listen(ctx); err != nil {
+	r := &resource{state: input.State, run: info.OriginalRunID}
+	r.state.ID = info.WorkflowExecution.ID
+	if err := r.listen(ctx, input.Apply); err != nil {
 		return err
 	}
 	for !dueToRollOver(ctx) || r.wasReset(ctx) {

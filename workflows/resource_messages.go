@@ -14,8 +14,14 @@ import (
 	"github.com/hawser-dev/hawser/manifest"
 )
 
-// listen sets up the messages of a Resource. Handlers only record; the loop acts.
-func (r *resource) listen(ctx workflow.Context) error {
+// listen takes the first apply, if any, and sets up the messages of a Resource. Handlers only record; the loop acts.
+func (r *resource) listen(ctx workflow.Context, first *api.Command) error {
+	if first != nil {
+		if err := r.check(api.VerbApply, *first); err != nil {
+			return err
+		}
+		r.accept(ctx, api.VerbApply, *first, r.run)
+	}
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		for wakes := workflow.GetSignalChannel(ctx, api.SignalWake); ; {
 			wakes.Receive(ctx, nil)
@@ -25,40 +31,37 @@ func (r *resource) listen(ctx workflow.Context) error {
 	errs := []error{
 		workflow.SetQueryHandler(ctx, api.QueryStatus, func() (api.Status, error) { return masked(r.state.Status()), nil }),
 		workflow.SetQueryHandler(ctx, decide.QueryState, func() (decide.State, error) { return r.state, nil }),
-		workflow.SetQueryHandler(ctx, api.QueryPreview, func(preview api.Preview) (api.Result, error) {
-			if result, excluded := r.excludedBy(preview.Command); excluded {
-				return result, nil
-			}
-			return decide.Preview(r.state, preview.Verb, preview.Command, workflow.Now(ctx)), r.check(preview.Verb, preview.Command)
-		}),
+		workflow.SetQueryHandler(ctx, api.QueryPreview, func(preview api.Preview) (api.Result, error) { return r.preview(ctx, preview) }),
 	}
 	for _, verb := range api.Verbs() {
-		errs = append(errs, workflow.SetUpdateHandlerWithOptions(ctx, string(verb),
-			func(ctx workflow.Context, input json.RawMessage) (api.Result, error) {
-				return r.accept(ctx, verb, input)
-			},
-			workflow.UpdateHandlerOptions{Validator: func(input json.RawMessage) error {
-				command, err := readCommand(input)
-				if err != nil {
-					return err
-				}
-				return r.check(verb, command)
-			}}))
+		errs = append(errs, r.handle(ctx, verb))
 	}
 	return errors.Join(errs...)
 }
 
-func (r *resource) accept(ctx workflow.Context, verb api.Verb, input json.RawMessage) (api.Result, error) {
-	command, err := readCommand(input)
-	if err != nil {
-		return api.Result{}, err
-	}
+// handle sets up one update. The SDK passes nothing from a validator to its handler, so each reads the input.
+func (r *resource) handle(ctx workflow.Context, verb api.Verb) error {
+	return workflow.SetUpdateHandlerWithOptions(ctx, string(verb), func(ctx workflow.Context, input json.RawMessage) (api.Result, error) {
+		command, err := readCommand(input)
+		if err != nil {
+			return api.Result{}, err
+		}
+		return r.accept(ctx, verb, command, workflow.GetCurrentUpdateInfo(ctx).ID), nil
+	}, workflow.UpdateHandlerOptions{Validator: func(input json.RawMessage) error {
+		command, err := readCommand(input)
+		if err != nil {
+			return err
+		}
+		return r.check(verb, command)
+	}})
+}
+
+// accept records a command, under the given request ID if it has none.
+func (r *resource) accept(ctx workflow.Context, verb api.Verb, command api.Command, request string) api.Result {
 	if result, excluded := r.excludedBy(command); excluded {
-		return result, nil
+		return result
 	}
-	if command.Request == "" {
-		command.Request = workflow.GetCurrentUpdateInfo(ctx).ID
-	}
+	command.Request = cmp.Or(command.Request, request)
 	var result api.Result
 	r.state, result = decide.Accept(r.state, verb, command, workflow.Now(ctx))
 	switch {
@@ -67,7 +70,17 @@ func (r *resource) accept(ctx workflow.Context, verb api.Verb, input json.RawMes
 	case verb == api.VerbHold:
 		r.publish(ctx)
 	}
-	return result, nil
+	return result
+}
+
+func (r *resource) preview(ctx workflow.Context, preview api.Preview) (api.Result, error) {
+	if err := r.check(preview.Verb, preview.Command); err != nil {
+		return api.Result{}, err
+	}
+	if result, excluded := r.excludedBy(preview.Command); excluded {
+		return result, nil
+	}
+	return decide.Preview(r.state, preview.Verb, preview.Command, workflow.Now(ctx)), nil
 }
 
 // readCommand decodes an update's input, and prepares a manifest that came as a document.
@@ -100,9 +113,10 @@ func (r *resource) check(verb api.Verb, command api.Command) error {
 			return err
 		}
 	}
-	if r.state.Resource != nil {
+	// A command that names its owner came from a validated document, which may be of another kind.
+	if r.state.Resource != nil && command.Owner == nil {
 		for _, key := range workflow.DeterministicKeys(command.Annotations) {
-			if err := manifest.CheckAnnotation(r.state.Resource.Kind, key, command.Annotations[key]); err != nil && command.Owner == nil {
+			if err := manifest.CheckAnnotation(r.state.Resource.Kind, key, command.Annotations[key]); err != nil {
 				return invalid("%v", err)
 			}
 		}

@@ -15,7 +15,8 @@ import (
 // publish writes the memo and the search attributes, each only when it has changed.
 func (r *resource) publish(ctx workflow.Context) {
 	summary := r.state.Summary()
-	if api.DigestOf(summary) == api.DigestOf(r.published) {
+	digest := api.DigestOf(summary)
+	if digest == r.publishedDigest {
 		return
 	}
 	err := workflow.UpsertMemo(ctx, map[string]any{api.MemoStatus: summary})
@@ -26,7 +27,7 @@ func (r *resource) publish(ctx workflow.Context) {
 		workflow.GetLogger(ctx).Error("cannot publish status", "error", err)
 		return
 	}
-	r.published = summary
+	r.published, r.publishedDigest = summary, digest
 	workflow.SetCurrentDetails(ctx, details(summary, r.state.View.Events))
 }
 

@@ -151,3 +151,8 @@ func TestAResetIsCarriedOverARollOver(t *testing.T) {
 	require.NoError(t, converter.GetDefaultDataConverter().FromPayloads(next.Input, &state))
 	assert.Equal(t, api.ReasonReset, state.View.Condition.Reason)
 }
+
+func TestAPreviewOfAnApplyWithoutAManifestIsRefused(t *testing.T) {
+	_, err := (&resource{}).preview(nil, api.Preview{Verb: api.VerbApply})
+	assert.ErrorContains(t, err, "apply needs a manifest")
+}

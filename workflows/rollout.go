@@ -55,6 +55,7 @@ func (r *rollout) run(ctx workflow.Context, targets []target) error {
 	if err := r.enqueue(ctx, targets); err != nil {
 		return err
 	}
+	r.passOverUnchanged(ctx)
 	for ctx.Err() == nil {
 		var err error
 		if batch := r.nextBatch(ctx); len(batch) > 0 {

@@ -13,6 +13,9 @@ import (
 const (
 	// idleTicks is how many ticks in a row a Watch may find no resource, with no join, before it ends.
 	idleTicks = 10
+	// alertTicks is how many ticks list the resources after news. A worker sends news once in an interval at most, and
+	// what it stands for takes a moment to reach visibility.
+	alertTicks = 3
 	// A list that keeps failing stretches the interval to at most 1<<longestStretch times its length.
 	longestStretch = 3
 	pollTimeout    = 15 * time.Minute
@@ -45,8 +48,10 @@ func watchWorkflow(ctx workflow.Context, watch api.WatchInput) error {
 		if err := workflow.NewTimerWithOptions(ctx, interval, workflow.TimerOptions{Summary: summaryOf(summary)}).Get(ctx, nil); err != nil {
 			return err
 		}
-		for joins.ReceiveAsync(nil) {
-			watch.EmptyTicks = 0
+		for news := false; joins.ReceiveAsync(&news); {
+			if watch.EmptyTicks = 0; news {
+				watch.Alert, watch.Agreed = alertTicks, api.Agreement{}
+			}
 		}
 		switch {
 		case watch.EmptyTicks >= idleTicks:
@@ -58,7 +63,10 @@ func watchWorkflow(ctx workflow.Context, watch api.WatchInput) error {
 }
 
 func afterTick(watch api.WatchInput, tick api.Tick, now time.Time) api.WatchInput {
-	next := api.WatchInput{Scope: watch.Scope, LastGood: now}
+	next := api.WatchInput{Scope: watch.Scope, LastGood: now, Alert: max(watch.Alert-1, 0)}
+	if next.Alert == 0 {
+		next.Agreed = tick.Agreed
+	}
 	if tick.Watched == 0 {
 		next.EmptyTicks = watch.EmptyTicks + 1
 	}

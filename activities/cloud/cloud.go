@@ -135,14 +135,27 @@ func (c *Cloud) Write(ctx context.Context, input api.WriteInput) (api.WriteResul
 	return result, problemOf(err)
 }
 
-// List gives, by name, the digest of everything in a scope. With a problem, nothing is known.
-func (c *Cloud) List(ctx context.Context, scope api.Path) (map[string]string, *api.Problem) {
-	service, err := c.serviceOf(scope)
+// List gives, by ID, the digest of everything in a scope. With a problem, nothing is known and the map is nil.
+// It is urgent when a person's request is waiting.
+func (c *Cloud) List(ctx context.Context, scope string, urgent bool) (map[string]string, *api.Problem) {
+	path, err := api.ParsePath(scope)
+	if err != nil {
+		return nil, &api.Problem{Class: api.ProblemRefused, Message: err.Error()}
+	}
+	service, err := c.serviceOf(path)
 	if err != nil {
 		return nil, problemOf(err)
 	}
-	digests, err := service.List(ctx, scope)
-	return digests, problemOf(err)
+	byName, err := service.List(gcp.WithUrgency(ctx, urgent), path)
+	if err != nil {
+		return nil, problemOf(err)
+	}
+	byID := make(map[string]string, len(byName))
+	for name, digest := range byName {
+		path.Name = name
+		byID[path.ID()] = digest
+	}
+	return byID, nil
 }
 
 func problemOf(err error) *api.Problem {

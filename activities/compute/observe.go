@@ -27,7 +27,7 @@ func (s *Service) observe(ctx context.Context, input api.ObserveInput, get gette
 		return api.Observation{}, err
 	}
 	describe(w, live, found)
-	seen := api.Observation{Object: found, Digest: digest(w.kind, live), Unlisted: w.rotates()}
+	seen := api.Observation{Object: found, Digest: digest(w.kind, live), Unlisted: w.rotates(), Summarised: w.version == stable && len(w.declaredSecrets) == 0}
 	if input.Deleting || found.Busy {
 		seen.References = input.Memory.References
 		return seen, nil

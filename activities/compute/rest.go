@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -15,6 +16,8 @@ import (
 	"github.com/hawser-dev/hawser/api"
 	"github.com/hawser-dev/hawser/internal/gcp"
 )
+
+const pageSize = 500
 
 // version is a version of the Compute API.
 type version string
@@ -93,7 +96,7 @@ type warning struct{ Code string }
 func (w warning) partial() bool { return w.Code == "UNREACHABLE" || w.Code == "PARTIAL_SUCCESS" }
 
 func pages[T any](ctx context.Context, r rest, v version, path string, query url.Values, each func(T) error) error {
-	query.Set("maxResults", "500")
+	query.Set("maxResults", strconv.Itoa(pageSize))
 	for {
 		var next page[T]
 		if err := r.call(ctx, http.MethodGet, v, path, query, nil, &next); err != nil {
@@ -116,6 +119,11 @@ func (r rest) list(ctx context.Context, v version, scope api.Path, each func(obj
 		}
 		return nil
 	})
+}
+
+func (r rest) byName(ctx context.Context, v version, scope api.Path) (map[string]object, error) {
+	byName := map[string]object{}
+	return byName, r.list(ctx, v, scope, func(live object) { byName[text(live["name"])] = live })
 }
 
 // inEveryZone gives the paths of the zonal resources with one name.
@@ -151,8 +159,7 @@ func (s *snapshot) get(ctx context.Context, v version, path api.Path) (object, e
 		return s.rest.get(ctx, v, path)
 	}
 	list, _ := s.lists.LoadOrStore(string(v)+path.Scope(), sync.OnceValues(func() (map[string]object, error) {
-		byName := map[string]object{}
-		return byName, s.rest.list(ctx, v, path, func(live object) { byName[text(live["name"])] = live })
+		return s.rest.byName(ctx, v, path)
 	}))
 	byName, err := list.(func() (map[string]object, error))()
 	return byName[path.Name], err

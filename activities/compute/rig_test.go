@@ -182,9 +182,9 @@ func (r *rig) quiet() {
 	for id := range r.due {
 		state := r.states[id]
 		require.True(r.t, state.View.Condition.Ready, "%s: %+v", id, state.View.Condition)
-		listed, problem := r.services.List(r.t.Context(), state.Resource.Path)
+		listed, problem := r.services.List(r.t.Context(), state.Resource.Path.Scope(), false)
 		require.Nil(r.t, problem)
-		require.Equal(r.t, state.View.Digest, listed[state.Resource.Path.Name], id)
+		require.Equal(r.t, state.View.Digest, listed[id], id)
 	}
 }
 

@@ -35,16 +35,18 @@ type Sources struct {
 type Service struct {
 	rest    rest
 	sources Sources
+	pools   *pools
 }
 
 // New makes the service. It calls nothing.
 func New(connection *gcp.Connection, sources Sources) *Service {
-	return &Service{rest{connection.HTTP, connection.BaseURL(string(api.Compute)) + "compute/"}, sources}
+	calls := rest{connection.HTTP, connection.BaseURL(string(api.Compute)) + "compute/"}
+	return &Service{calls, sources, &pools{rest: calls, scopes: map[string]*pool{}}}
 }
 
 // Observe reads one resource and compares it with its manifest.
 func (s *Service) Observe(ctx context.Context, input api.ObserveInput) (api.Observation, error) {
-	return s.observe(ctx, input, s.rest.get)
+	return s.observe(ctx, input, s.pools.getterFor(input))
 }
 
 // Snapshot observes from lists. Those of other scopes, and of the beta API, are made when they are first needed.

@@ -59,7 +59,9 @@ func (s *Service) observe(ctx context.Context, input api.ObserveInput, listName 
 		}
 		l.jobs.Seen = append(l.jobs.Seen, seen)
 	}
-	return api.Observation{Jobs: &l.jobs, Digest: digest(live)}, nil
+	// A job's worker limit can change under its ID, and no list shows it.
+	limited := desired.limitsInFlight() && desired.value(maxWorkers) != ""
+	return api.Observation{Jobs: &l.jobs, Digest: digest(live), Summarised: !limited}, nil
 }
 
 // fetchKnown gets the jobs that the resource already knows by ID.

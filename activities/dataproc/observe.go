@@ -69,7 +69,7 @@ func (s *Service) describe(ctx context.Context, input api.ObserveInput, live *sd
 	if operation != nil {
 		object.Busy, object.OperationFailed = object.Busy || !operation.Done, failureOf(operation)
 	}
-	return api.Observation{Object: &object, Digest: digest(live), Unlabelled: input.Unlabelled}, nil
+	return api.Observation{Object: &object, Digest: digest(live), Summarised: true, Unlabelled: input.Unlabelled}, nil
 }
 
 func describeLive(input api.ObserveInput, want desired, live *sdk.Cluster) api.CloudObject {

@@ -42,7 +42,7 @@ func Next(state State, seen api.Observation, now time.Time) (State, Step) {
 	}
 	step = p.underPause(step)
 	p.show(step.Condition, now)
-	p.View.Observed, p.View.Watched = p.Generation, seen.Tuning.Watched
+	p.View.Observed, p.View.Watched, p.View.Summarised = p.Generation, seen.Tuning.Watched, seen.Summarised
 	if step.Settled && step.Condition.Ready {
 		p.View.Converged, p.Intent.AcquireOnly = p.Generation, false
 	}
@@ -82,8 +82,8 @@ func (p *pass) noteReset() {
 	}
 }
 
-func (p *pass) afterReset() bool {
-	return !p.Intent.ResetAt.IsZero() && !p.Requests.Stamp.After(p.Intent.ResetAt)
+func (s State) afterReset() bool {
+	return !s.Intent.ResetAt.IsZero() && !s.Requests.Stamp.After(s.Intent.ResetAt)
 }
 
 // unknown handles a failed read, which says nothing about the resource.

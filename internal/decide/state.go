@@ -137,6 +137,7 @@ type View struct {
 
 	Digest        string          `json:"digest,omitempty"`
 	Watched       bool            `json:"watched,omitempty"`
+	Summarised    bool            `json:"summarised,omitempty"`
 	Unlabelled    bool            `json:"unlabelled,omitempty"`
 	JobID         string          `json:"jobId,omitempty"`
 	State         string          `json:"state,omitempty"`
@@ -172,6 +173,14 @@ func (s *State) show(condition api.Condition, now time.Time) {
 
 // ObserveInput is the question to put to the cloud. The state must hold a resource.
 func (s State) ObserveInput() api.ObserveInput {
-	urgent := len(s.Requests.Open) > 0
-	return api.ObserveInput{Resource: *s.Resource, Memory: s.Memory, Deleting: s.Intent.Delete, Urgent: urgent}
+	first := s.View.Observed == 0 && len(s.Requests.Answered) == 0
+	created := !s.Object.Owned && s.Memory.UID != "" && s.Memory.Operation == ""
+	input := api.ObserveInput{
+		Resource: *s.Resource, Memory: s.Memory, Deleting: s.Intent.Delete, Urgent: len(s.Requests.Open) > 0,
+		Newcomer: (first || created) && !s.Intent.Delete,
+	}
+	if s.View.Watched {
+		input.Published = &s.View.Digest
+	}
+	return input
 }

@@ -15,7 +15,7 @@ func (s State) Summary() api.Summary {
 	summary := api.Summary{
 		ID: s.ID, Condition: s.condition(), Since: s.View.Since, Created: s.Created, Set: s.Set,
 		Generation: s.Generation, ObservedGeneration: s.View.Observed,
-		CloudDigest: s.View.Digest, Watched: s.View.Watched, JobID: s.View.JobID, State: s.View.State,
+		CloudDigest: s.View.Digest, Watched: s.View.Watched, AtRest: s.atRest(), JobID: s.View.JobID, State: s.View.State,
 	}
 	if s.Resource != nil {
 		summary.Object, summary.Labels, summary.ManifestDigest = s.Resource.Object, s.Resource.Labels, s.Resource.Digest()
@@ -25,6 +25,18 @@ func (s State) Summary() api.Summary {
 		summary.Request, summary.Outcome = last.Request, last.Outcome
 	}
 	return summary
+}
+
+// atRest is true when the same manifest, applied again, would only be answered "unchanged".
+func (s State) atRest() bool {
+	if s.Resource == nil || !s.View.Watched || !s.View.Summarised || s.condition().Reason != api.ReasonUpToDate {
+		return false
+	}
+	// An apply ends the caution after a reset, looks for references again, and turns back on what a command turned off.
+	annotations := s.Resource.Annotations
+	return len(s.Requests.Open) == 0 && s.Intent == Intent{ResetAt: s.Intent.ResetAt, StopDeclared: s.Intent.StopDeclared} &&
+		!s.afterReset() && s.Job.Rejected == nil &&
+		s.Memory.References == nil && annotations[api.AnnotationPaused] != "true" && annotations[api.AnnotationStopped] != "true"
 }
 
 // Status is everything that the resource says about itself.

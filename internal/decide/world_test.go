@@ -157,7 +157,7 @@ func (w *world) run(length time.Duration) {
 
 func (w *world) poll() {
 	w.nextTick = w.clock.Now().Add(tick)
-	if digests, problem := w.cloud.List(w.t.Context(), jobPath); problem == nil && digests[jobName] != w.state.View.Digest {
+	if digests, problem := w.cloud.List(w.t.Context(), jobPath.Scope(), false); problem == nil && digests[jobPath.ID()] != w.state.View.Digest {
 		w.due, w.survey = w.clock.Now(), true
 	}
 }
