@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,14 +17,15 @@ const (
 	quickestLook = 50 * time.Millisecond
 	slowestLook  = 2 * time.Second
 	// lookCost spaces the rounds by their size, so that waiting never takes much of Temporal's time.
-	lookCost = 4 * time.Millisecond
+	lookCost     = 4 * time.Millisecond
+	listedAtOnce = 100
 )
 
 // await reads the awaited resources' memos until there is news worth a workflow task.
 func (a *activities) await(ctx context.Context, input api.AwaitInput) (api.Replies, error) {
 	defer keepAlive(ctx)()
 	began := time.Now()
-	latest := make([]api.Reply, len(input.Awaited))
+	latest := a.listAnswers(ctx, input.Awaited)
 	for {
 		open, err := a.lookAtOpen(ctx, input.Awaited, latest)
 		if err != nil {
@@ -41,6 +43,29 @@ func (a *activities) await(ctx context.Context, input api.AwaitInput) (api.Repli
 			return api.Replies{Replies: news}, ctx.Err()
 		}
 	}
+}
+
+// listAnswers gives a reply for each, which is empty unless visibility has its answer. That costs a fraction of
+// asking each workflow, and lag does no harm: a final answer stands, and a pending one is asked for again.
+func (a *activities) listAnswers(ctx context.Context, awaited []api.Awaited) []api.Reply {
+	replies := make([]api.Reply, len(awaited))
+	for first := 0; first+listedAtOnce <= len(awaited); first += listedAtOnce {
+		places := map[string]int{}
+		for i := first; i < first+listedAtOnce; i++ {
+			places[awaited[i].ID] = i
+		}
+		listed, _ := a.Resources.List(ctx, starter.Filter{IDs: slices.Collect(maps.Keys(places))}) // the rest are asked
+		for _, summary := range listed {
+			if i := places[summary.ID]; summary.Request == awaited[i].Request {
+				replies[i] = api.Reply{Index: i, Result: answerIn(summary), Since: summary.Since}
+			}
+		}
+	}
+	return replies
+}
+
+func answerIn(summary api.Summary) api.Result {
+	return api.Result{Outcome: summary.Outcome, Reason: summary.Reason, Message: summary.Message}
 }
 
 // lookAtOpen refreshes the replies that are not final, and counts those that still are not.
@@ -74,7 +99,7 @@ func (a *activities) lookAtOpen(ctx context.Context, awaited []api.Awaited, late
 func (a *activities) answerTo(ctx context.Context, awaited api.Awaited) (api.Result, time.Time, error) {
 	summary, err := a.Resources.Summary(ctx, awaited.ID)
 	if err == nil && summary.Request == awaited.Request {
-		return api.Result{Outcome: summary.Outcome, Reason: summary.Reason, Message: summary.Message}, summary.Since, nil
+		return answerIn(summary), summary.Since, nil
 	}
 	if err == nil && summary.Phase == "" {
 		return beginning, time.Time{}, nil

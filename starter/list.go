@@ -18,7 +18,7 @@ import (
 const (
 	// listPageSize is more than most servers allow. They then give their own largest page.
 	listPageSize = 5000
-	// maxNamesInQuery keeps a query short. A longer list of names is matched here instead.
+	// maxNamesInQuery keeps a query short. A longer list of names or IDs is matched here instead.
 	maxNamesInQuery = 100
 )
 
@@ -28,6 +28,7 @@ type Filter struct {
 	Kind      string
 	Namespace string
 	Names     []string
+	IDs       []string
 	// Scope is a cloud collection, as api.Path.Scope gives it.
 	Scope  string
 	Set    string
@@ -41,17 +42,14 @@ func (c *Client) List(ctx context.Context, filter Filter) ([]api.Summary, error)
 	if err != nil {
 		return nil, fmt.Errorf("list resources: %w", err)
 	}
-	names := make(map[string]bool, len(filter.Names))
-	for _, name := range filter.Names {
-		names[name] = true
-	}
+	named, identified := among(filter.Names), among(filter.IDs)
 	summaries := make([]api.Summary, 0, len(runs))
 	for _, run := range runs {
 		summary, err := c.summaryOf(run)
 		if err != nil {
 			return nil, err
 		}
-		if summary.Phase != "" && summary.Phase != api.PhaseDeleted && (len(names) == 0 || names[summary.Name]) && filter.keeps(summary) {
+		if summary.Phase != "" && summary.Phase != api.PhaseDeleted && named(summary.Name) && identified(summary.ID) && filter.keeps(summary) {
 			summaries = append(summaries, summary)
 		}
 	}
@@ -60,6 +58,15 @@ func (c *Client) List(ctx context.Context, filter Filter) ([]api.Summary, error)
 			cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
 	return summaries, nil
+}
+
+// among gives a test for being one of the values, which with none is always true.
+func among(values []string) func(string) bool {
+	set := make(map[string]bool, len(values))
+	for _, value := range values {
+		set[value] = true
+	}
+	return func(value string) bool { return len(set) == 0 || set[value] }
 }
 
 // newestRuns keeps one run for each workflow: around a continue-as-new, visibility can show two as running.
@@ -107,8 +114,13 @@ func (f Filter) query() string {
 			clauses = append(clauses, field.attribute+" = "+quote(field.value))
 		}
 	}
-	if len(f.Names) > 0 && len(f.Names) <= maxNamesInQuery && !slices.ContainsFunc(f.Names, unaskable) {
-		clauses = append(clauses, oneOf(api.AttributeName, f.Names))
+	for _, field := range []struct {
+		attribute string
+		values    []string
+	}{{api.AttributeName, f.Names}, {"WorkflowId", f.IDs}} {
+		if len(field.values) > 0 && len(field.values) <= maxNamesInQuery && !slices.ContainsFunc(field.values, unaskable) {
+			clauses = append(clauses, oneOf(field.attribute, field.values))
+		}
 	}
 	if len(f.Phases) > 0 {
 		clauses = append(clauses, oneOf(api.AttributePhase, f.Phases))

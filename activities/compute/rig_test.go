@@ -53,7 +53,7 @@ func newRig(t testing.TB, options ...func(*emulator.Config)) *rig {
 	server := httptest.NewServer(emulated)
 	t.Cleanup(func() { _ = emulated.Close(); server.Close() })
 	r := &rig{
-		t: t, cloud: emulated, url: server.URL, secrets: t.TempDir(), now: time.Now(),
+		t: t, cloud: emulated, url: server.URL, secrets: t.TempDir(), now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), // it seeds the jitter
 		states: map[string]decide.State{}, due: map[string]time.Time{},
 	}
 	connection, err := gcp.Connect(gcp.Config{Endpoint: server.URL})

@@ -99,8 +99,9 @@ func tuning() dynamicconfig.StaticClient {
 		// Each page of a list passes over the pages before it.
 		dynamicconfig.FrontendVisibilityMaxPageSize.Key(): 5000,
 
-		// A workflow takes two entries and about 25 kB. The one shard holds every event, so its cache is larger than a shard's usually is.
-		dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 22_000,
-		dynamicconfig.EventsCacheMaxSizeBytes.Key():      48 << 20,
+		// The caches hold what is busy and no more: loading a workflow costs less than having the collector visit it for ever.
+		// A workflow takes two entries.
+		dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 3000,
+		dynamicconfig.EventsCacheMaxSizeBytes.Key():      8 << 20,
 	}
 }
