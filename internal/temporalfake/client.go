@@ -117,6 +117,9 @@ func encode(value any) *commonpb.Payloads {
 // Close implements client.Client.
 func (c *Client) Close() {}
 
+// largestPage is what a server with default settings gives, however much is asked for.
+const largestPage = 1000
+
 // ListWorkflow implements client.Client.
 func (c *Client) ListWorkflow(_ context.Context, request *workflowservice.ListWorkflowExecutionsRequest) (*workflowservice.ListWorkflowExecutionsResponse, error) {
 	defer c.lock()()
@@ -130,7 +133,7 @@ func (c *Client) ListWorkflow(_ context.Context, request *workflowservice.ListWo
 		}
 	}
 	from, _ := strconv.Atoi(string(request.GetNextPageToken()))
-	to := min(len(runs), from+int(request.GetPageSize()))
+	to := min(len(runs), from+min(int(request.GetPageSize()), largestPage))
 	page := &workflowservice.ListWorkflowExecutionsResponse{Executions: runs[from:to]}
 	if to < len(runs) {
 		page.NextPageToken = []byte(strconv.Itoa(to))
