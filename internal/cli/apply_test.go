@@ -137,6 +137,18 @@ func TestNoServerAndNoWorkerEachHaveTheirRemedy(t *testing.T) {
 	})
 }
 
+func TestAHangUpOverTLSIsARefusal(t *testing.T) {
+	for tls, remedy := range map[string]string{"true": remedyRefused, "false": remedyNoServer} {
+		t.Setenv("TEMPORAL_TLS", tls)
+		inShell(t, func(t *testing.T, s *shell) {
+			s.temporal = nil
+			for _, s.dialFails = range []string{"write: broken pipe", "read: connection reset by peer"} {
+				assert.Contains(t, s.run("get").errors, remedy, "with TLS %s", tls)
+			}
+		})
+	}
+}
+
 func TestApplyRidesOutARestart(t *testing.T) {
 	inShell(t, func(t *testing.T, s *shell) {
 		s.stdin = flexJob("shop", "orders", "data")

@@ -71,7 +71,7 @@ func (a *app) dial(ctx context.Context, options client.Options) (client.Client, 
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if refused(err) {
+	if refused(err, options.ConnectionOptions.TLS != nil) {
 		return nil, &failure{code: exitFailed, err: fmt.Errorf("the Temporal server at %s and this client do not accept each other: %w", options.HostPort, err),
 			remedy: remedyRefused}
 	}
@@ -80,9 +80,12 @@ func (a *app) dial(ctx context.Context, options client.Options) (client.Client, 
 }
 
 // refused tells a server that is there from one that is not. gRPC reports a failed handshake only as text.
-func refused(err error) bool {
+func refused(err error, overTLS bool) bool {
 	_, denied := errors.AsType[*serviceerror.PermissionDenied](err)
-	return denied || status.Code(err) == codes.Unauthenticated || strings.Contains(err.Error(), "tls: ")
+	says := func(text string) bool { return strings.Contains(err.Error(), text) }
+	// TLS 1.3 judges a client's certificate after the handshake, so the hang-up can arrive before the reason.
+	hungUp := overTLS && (says("broken pipe") || says("connection reset"))
+	return denied || status.Code(err) == codes.Unauthenticated || says("tls: ") || hungUp
 }
 
 // connect opens the connection that the flags and the environment name. The caller closes it.

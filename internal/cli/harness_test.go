@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -24,6 +26,8 @@ type shell struct {
 	stdin       string
 	interactive bool
 	dialled     client.Options
+	// dialFails is how a dial ends when there is no Temporal.
+	dialFails string
 }
 
 type transcript struct {
@@ -43,7 +47,7 @@ func (s *shell) run(args ...string) transcript {
 		In: strings.NewReader(s.stdin), Out: &out, Err: &errs,
 		Dial: func(_ context.Context, options client.Options) (client.Client, error) {
 			if s.dialled = options; s.temporal == nil {
-				return nil, fmt.Errorf("connection refused")
+				return nil, errors.New(cmp.Or(s.dialFails, "connection refused"))
 			}
 			return s.temporal, nil
 		},
