@@ -93,8 +93,10 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.TransferProcessorMaxPollRPS.Key(): 100,
 		dynamicconfig.TimerProcessorMaxTimeShift.Key():  100 * time.Millisecond,
 
-		// Each search for a timer passes over those that have fired and are not yet cleared away.
-		dynamicconfig.TimerProcessorUpdateAckInterval.Key(): 2 * time.Second,
+		// A queue copies its finished tasks whenever new ones arrive, until it next acknowledges them.
+		dynamicconfig.TransferProcessorUpdateAckInterval.Key():   2 * time.Second,
+		dynamicconfig.VisibilityProcessorUpdateAckInterval.Key(): 2 * time.Second,
+		dynamicconfig.TimerProcessorUpdateAckInterval.Key():      2 * time.Second,
 
 		// Each page of a list passes over the pages before it.
 		dynamicconfig.FrontendVisibilityMaxPageSize.Key(): 5000,

@@ -3,12 +3,22 @@ package embedded
 import (
 	"context"
 	"database/sql/driver"
+	"strings"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
 // keptStatements is several times as many as Temporal's stores have. The rest is room for list filters, which vary.
 const keptStatements = 256
+
+// rewording makes some of Temporal's queries cheaper. They give the same rows.
+var rewording = strings.NewReplacer(
+	// Both times are one value. Without a plain lower bound, SQLite passes over every fired timer that is not yet cleared away.
+	"((visibility_timestamp >= ? AND task_id >= ?) OR visibility_timestamp > ?)",
+	"visibility_timestamp >= ? AND (task_id >= ? OR visibility_timestamp > ?)",
+	// SQLite compiles a statement again for each value of a bare limit.
+	"LIMIT ?", "LIMIT +?",
+)
 
 type sqliteConn interface {
 	driver.Conn
@@ -50,7 +60,7 @@ func (c *preparingConn) prepared(query string) (*statement, error) {
 	if kept, ok := c.statements.Get(query); ok && !kept.reading {
 		return kept, nil
 	}
-	compiled, err := c.Prepare(query)
+	compiled, err := c.Prepare(rewording.Replace(query))
 	if err != nil {
 		return nil, err
 	}
