@@ -44,6 +44,9 @@ func (r *Request) Follow(ctx context.Context, observe func(Update)) (api.Report,
 	stop()
 	<-stopped
 	if err != nil {
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), followInterval)
+		defer cancel()
+		_, _ = seen.catchUp(last, r) // it only makes the results fresher
 		seen.record(report.Results)
 		report.Results = seen.results
 	}

@@ -142,3 +142,17 @@ func TestFollowGivesTheProgressSoFarWhenItsContextEnds(t *testing.T) {
 		assert.Equal(t, len(progress), changes, "each change is told once")
 	})
 }
+
+func TestFollowTakesALastLookWhenItsContextEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		draining := []api.Result{{ID: "a", Object: api.Object{Name: "a"}, Outcome: api.OutcomePending, Message: "it is draining"}}
+		fake := &temporalfake.Client{OnStart: func(run *temporalfake.Run) { run.Progress = draining }}
+		request, err := New(fake, "").Drain(t.Context(), api.TargetRequest{Selector: "a=b"})
+		require.NoError(t, err)
+		ctx, cancel := context.WithTimeout(t.Context(), followInterval/2)
+		defer cancel()
+		report, err := request.Follow(ctx, func(Update) {})
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+		assert.Equal(t, draining, report.Results)
+	})
+}
