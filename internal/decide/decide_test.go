@@ -113,6 +113,26 @@ func TestNextForAJob(t *testing.T) {
 	}
 }
 
+func TestAJobIsSoonReadyAgainAfterATrialRefusedToStopIt(t *testing.T) {
+	seen := sawJobs(streaming("1", api.JobRunning))
+	seen.Tuning.ReadOnly, seen.Tuning.Watched = true, true
+	for _, verb := range []api.Verb{api.VerbDrain, api.VerbCancel, api.VerbDelete} {
+		state, refused := Next(asking(owning(), verb), seen, epoch)
+		require.Equal(t, api.ReasonReadOnly, refused.Condition.Reason, verb)
+		assert.LessOrEqual(t, refused.Rest, time.Duration(jobTuning.PollInterval), verb)
+		_, next := Next(state, seen, epoch.Add(refused.Rest))
+		assert.Equal(t, api.PhaseReady, next.Condition.Phase, verb)
+	}
+}
+
+func TestATrialDoesNotForetellAWriteThatAcquireOnlyForbids(t *testing.T) {
+	seen := sawJobs()
+	seen.Tuning.ReadOnly = true
+	state, _ := Accept(State{ID: "id"}, api.VerbApply, api.Command{Request: "first", Resource: jobManifest("a"), AcquireOnly: true}, epoch)
+	_, step := Next(state, seen, epoch)
+	assert.Contains(t, step.Condition.Message, "--acquire-only")
+}
+
 func TestAnUnclearLaunchIsRepeatedOnlyAfterTheSettleWindow(t *testing.T) {
 	state, first := Next(appliedJob(), sawJobs(), epoch)
 	failedAt := epoch.Add(45 * time.Second)

@@ -33,7 +33,6 @@ func reasonOf(phase api.Phase) api.Reason { return api.Reason(phase) }
 
 func (p *pass) holdBack(action api.Action, what string) (Step, bool) {
 	unasked := len(p.Requests.Open) == 0 && !p.Intent.Delete && p.Intent.Stop == "" && !p.Intent.Relaunch
-	stopAsked := p.asked(api.VerbDrain) || p.asked(api.VerbCancel)
 	switch {
 	case p.afterReset():
 		return p.fail(api.ReasonReset, "the workflow was reset, so Hawser only observes; apply the manifest again to let it %s", what), true
@@ -43,12 +42,8 @@ func (p *pass) holdBack(action api.Action, what string) (Step, bool) {
 		step.Condition.Phase = api.PhasePaused
 		return step, true
 	case p.seen.Tuning.ReadOnly:
-		// A delete or a stop that was refused in a trial must not come true when the trial ends.
-		if p.Intent.Delete || stopAsked {
-			p.Intent.Delete, p.Intent.Queued, p.Intent.Stop = false, nil, ""
-		}
-		return p.fail(api.ReasonReadOnly, "the worker is read-only, or it would %s", what), true
-	case p.Intent.AcquireOnly && !p.Intent.Delete && (!stopAsked || !p.owns()):
+		return p.readOnly(what), true
+	case p.Intent.AcquireOnly && !p.Intent.Delete && (!p.stopAsked() || !p.owns()):
 		return p.notAcquired(what), true
 	case p.policy.NoDriftCorrection && unasked && p.View.Converged == p.Generation:
 		return p.fail(api.ReasonDrifted, "drift correction is off (reconcile-interval-in-seconds is 0); apply the manifest again to let Hawser %s", what), true
@@ -58,6 +53,21 @@ func (p *pass) holdBack(action api.Action, what string) (Step, bool) {
 		return step, true
 	}
 	return Step{}, false
+}
+
+func (p *pass) stopAsked() bool { return p.asked(api.VerbDrain) || p.asked(api.VerbCancel) }
+
+func (p *pass) readOnly(what string) Step {
+	step := p.fail(api.ReasonReadOnly, "the worker is read-only, or it would %s", what)
+	switch {
+	case p.Intent.Delete || p.stopAsked():
+		// What a trial refused to end must not end after the trial. The next pass shows the resource as it stands.
+		p.Intent.Delete, p.Intent.Queued, p.Intent.Stop = false, nil, ""
+		return until(step, p.pollInterval())
+	case p.Intent.AcquireOnly:
+		step.Condition.Message = "applied with --acquire-only, and the worker is read-only; with neither, Hawser would " + what
+	}
+	return step
 }
 
 // wokenToRetry is true for an early pass when another resource stood in the way: a wake says that it has changed.
