@@ -125,6 +125,6 @@ func PathChanged(id string, managed Summary) Result {
 func TooManyDeletes(resource Selected, found, limit int) Result {
 	return Result{
 		ID: resource.ID, Object: resource.Object, Outcome: OutcomeFailed, Reason: ReasonTooManyDeletes,
-		Message: fmt.Sprintf("pruning would delete %d resources and may delete %d, so it deletes none; check the input, or raise --max-deletes", found, limit),
+		Message: fmt.Sprintf("pruning would delete %d of the set's resources and may delete %d, so it deletes none; check the input, or raise --max-deletes", found, limit),
 	}
 }

@@ -14,11 +14,10 @@ const healthcheckTimeout = 5 * time.Second
 
 func (a *app) healthcheckCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    "healthcheck URL",
-		Short:  "Exit with 0 if a URL answers with success, for images that have no shell",
-		Hidden: true,
-		Args:   cobra.ExactArgs(1),
-		RunE:   func(command *cobra.Command, args []string) error { return healthcheck(command.Context(), args[0]) },
+		Use:   "healthcheck URL",
+		Short: "Exit with 0 if a URL answers with success, for images that have no shell",
+		Args:  cobra.ExactArgs(1),
+		RunE:  func(command *cobra.Command, args []string) error { return healthcheck(command.Context(), args[0]) },
 	}
 }
 
