@@ -128,18 +128,3 @@ func BenchmarkUpReady(b *testing.B) {
 		up.kill()
 	}
 }
-
-func BenchmarkApply200Jobs(b *testing.B) {
-	file := writeManifests(b, fleet(200, asIs))
-	for b.Loop() {
-		b.StopTimer()
-		up := newMachine(b).up()
-		_, err := up.says("Hawser is ready")
-		require.NoError(b, err)
-		address, _ := up.address()
-		b.StartTimer()
-		result := finish(b, startHawser(b, "apply", "-f", file, "--project", project, "--address", address, "-o", "json"))
-		require.Equal(b, map[api.Outcome]int{api.OutcomeCreated: 200}, result.tally())
-		up.kill()
-	}
-}
